@@ -1,0 +1,25 @@
+"""Exact, fast k-NN and k-means. Names load on first use, so that a job imports only what it needs."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "nearest": "nearkin.search.nearest",
+    "pairwise": "nearkin.search.pairwise",
+    "kmeans": "nearkin.cluster.kmeans",
+    "load_model": "nearkin.model.saved",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "textbook":
+        return import_module("nearkin.textbook")
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
+    raise AttributeError(f"module 'nearkin' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*_HOMES, "textbook", "__version__"]

@@ -1,0 +1,1 @@
+"""k-means, the choice of k, and what is in the clusters."""

@@ -1,0 +1,1 @@
+"""The inner loops that NumPy cannot make fast, compiled by Numba."""
