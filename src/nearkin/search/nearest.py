@@ -1,0 +1,51 @@
+"""The exact k nearest references of each query."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from nearkin.errors import InputError
+from nearkin.kernels.heap import NO_ROW, sort_heaps
+from nearkin.search import dense
+from nearkin.search.chunks import spans
+from nearkin.search.problem import checked_problem
+from nearkin.threads import map_in_threads, thread_count
+
+_SORTED_PER_TASK = 50_000
+
+
+def nearest(
+    queries: Any,
+    references: Any,
+    k: int,
+    distance: str = "euclidean",
+    *,
+    p: float = 3.0,
+    threads: int | None = None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The distances and the indices of each query's `k` nearest references, nearest first.
+
+    Either side may be dense or sparse. The result is that of float64 arithmetic on direct
+    differences, with ties to the lower index. `p` is the power of the minkowski distance.
+    """
+    problem = checked_problem(queries, references, distance, p)
+    count, available = problem.queries.shape[0], problem.references.shape[0]
+    if isinstance(k, bool) or not isinstance(k, Integral) or not 1 <= k <= available:
+        raise InputError(
+            f"k must be a whole number from 1 to the number of references, {available}, not {k}."
+        )
+    threads = thread_count(threads)
+    distances, indices = np.full((count, k), np.inf), np.full((count, k), NO_ROW)
+    if problem.is_sparse:
+        from nearkin.search import sparse  # here, so that dense searches skip SciPy's import
+
+        sparse.search(problem, distances, indices, threads)
+    else:
+        dense.search(problem, distances, indices, threads)
+    map_in_threads(
+        lambda span: sort_heaps(distances[span], indices[span]),
+        spans(count, _SORTED_PER_TASK // int(k)),
+        threads,
+    )
+    return problem.reported(distances), indices

@@ -1,0 +1,29 @@
+"""The exact distance from every query to every reference."""
+
+from typing import Any
+
+import numpy as np
+
+from nearkin.search import dense
+from nearkin.search.problem import checked_problem
+from nearkin.threads import thread_count
+
+
+def pairwise(
+    queries: Any,
+    references: Any,
+    distance: str = "euclidean",
+    *,
+    p: float = 3.0,
+    threads: int | None = None,
+) -> np.ndarray:
+    """A matrix with a row per query and a column per reference, of the values `nearest` gives."""
+    problem = checked_problem(queries, references, distance, p)
+    distances = np.empty((problem.queries.shape[0], problem.references.shape[0]))
+    if problem.is_sparse:
+        from nearkin.search import sparse  # here, so that dense rows skip SciPy's import
+
+        sparse.measure(problem, distances, thread_count(threads))
+    else:
+        dense.measure(problem, distances, thread_count(threads))
+    return problem.reported(distances)

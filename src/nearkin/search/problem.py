@@ -1,0 +1,124 @@
+"""What `nearest` and `pairwise` are given, checked once so that the kernels can trust it."""
+
+import math
+import sys
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from nearkin.errors import InputError, suggestion
+from nearkin.kernels import metric as kinds
+from nearkin.kernels.metric import Metric
+from nearkin.search.distances import DISTANCES, SEARCHED_AS
+
+Rows = Any  # a two-dimensional array of real numbers, or a CSR array with sorted indices
+
+_KINDS = {
+    "euclidean": (kinds.EUCLIDEAN, 2.0),
+    "cosine": (kinds.COSINE, 2.0),
+    "manhattan": (kinds.MANHATTAN, 1.0),
+    "canberra": (kinds.CANBERRA, 0.0),
+    "inner_product": (kinds.INNER_PRODUCT, 2.0),
+}
+_MINKOWSKI_KINDS = {1.0: kinds.MANHATTAN, 2.0: kinds.EUCLIDEAN, 3.0: kinds.CUBIC}
+_DENSE_FROM = 0.1  # sparse rows with this share of non-zeros are quicker made dense, chunk by chunk
+
+
+@dataclass(frozen=True)
+class Problem:
+    queries: Rows
+    references: Rows
+    distance: str
+    metric: Metric
+    largest: float  # the largest magnitude on either side
+
+    @property
+    def width(self) -> int:
+        return int(self.references.shape[1])
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether the sparse kernels suit the rows. The `size` of a CSR array counts non-zeros."""
+        if isinstance(self.references, np.ndarray):
+            return not isinstance(self.queries, np.ndarray) and self._is_thin(self.references)
+        return self._is_thin(self.references)
+
+    def _is_thin(self, rows: Rows) -> bool:
+        filled = np.count_nonzero(rows) if isinstance(rows, np.ndarray) else rows.nnz
+        return bool(filled < _DENSE_FROM * rows.shape[0] * self.width)
+
+    def reported(self, distances: np.ndarray) -> np.ndarray:
+        """Turn the distances searched by into those asked for, in place."""
+        if self.distance == "gaussian":
+            with np.errstate(over="ignore", under="ignore"):
+                np.square(distances, out=distances)
+                distances *= -0.5
+                return np.negative(np.exp(distances, out=distances), out=distances)
+        if not math.isfinite(_largest_magnitude(distances)):
+            remedy = " or lower p" if self.distance == "minkowski" else ""
+            raise InputError(
+                f"The {self.distance} distance overflows on values as large as "
+                f"{self.largest:.3g}. Scale the data{remedy}."
+            )
+        return distances
+
+
+def checked_problem(queries: Any, references: Any, distance: str, p: float) -> Problem:
+    if not isinstance(distance, str) or distance not in DISTANCES:
+        raise InputError(f"Unknown distance '{distance}'. {suggestion(distance, DISTANCES)}")
+    queries, largest_query = _checked_rows(queries, "queries")
+    references, largest_reference = _checked_rows(references, "references")
+    width = references.shape[1]
+    if queries.shape[1] != width:
+        raise InputError(
+            f"The queries have {queries.shape[1]} columns, but the references have {width}."
+        )
+    kind, power = _minkowski(p) if distance == "minkowski" else _KINDS[SEARCHED_AS[distance]]
+    metric = Metric(kind, power, rounding=(4 * width + 16) * 2.0**-53)
+    return Problem(queries, references, distance, metric, max(largest_query, largest_reference))
+
+
+def _minkowski(p: Any) -> tuple[int, float]:
+    if isinstance(p, bool) or not isinstance(p, Real) or not 0 < float(p) < math.inf:
+        raise InputError(f"The minkowski distance needs a finite p above 0, not {p!r}.")
+    return _MINKOWSKI_KINDS.get(float(p), kinds.MINKOWSKI), float(p)
+
+
+def _checked_rows(given: Any, name: str) -> tuple[Rows, float]:
+    """The rows, uncopied where possible, and their largest magnitude."""
+    sparse = sys.modules.get("scipy.sparse")  # if it is not loaded, nothing can be sparse
+    is_sparse = sparse is not None and sparse.issparse(given)
+    rows = given if is_sparse else _as_array(given, name)
+    if rows.ndim != 2:
+        raise InputError(
+            f"The {name} must have two dimensions, rows and columns, not shape {rows.shape}."
+        )
+    if rows.dtype.kind not in "biuf":
+        raise InputError(f"The {name} must be real numbers, not {rows.dtype.name}.")
+    if rows.shape[1] == 0:
+        raise InputError(f"The {name} have no columns.")
+    if sparse is not None and is_sparse:
+        rows = sparse.csr_array(rows)
+        if not rows.has_canonical_format:
+            rows = rows.copy()
+            rows.sum_duplicates()
+    largest = _largest_magnitude(rows.data if is_sparse else rows)
+    if not math.isfinite(largest):
+        found = "NaN" if math.isnan(largest) else "infinity"
+        raise InputError(f"The {name} contain {found}. Fill or drop those values first.")
+    return rows, largest
+
+
+def _as_array(given: Any, name: str) -> np.ndarray:
+    try:
+        rows = np.asarray(given)
+        return rows.astype(np.float64) if rows.dtype == object else rows
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"The {name} must be equally long rows of numbers.") from error
+
+
+def _largest_magnitude(values: np.ndarray) -> float:
+    """NaN if any value is. Unlike `isfinite` or `abs`, this makes no copy."""
+    return max(float(values.max()), -float(values.min())) if values.size else 0.0
