@@ -1,0 +1,58 @@
+"""Matching the columns of a further file to those of the study's data."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from nearkin.errors import InputError, listing
+from nearkin.load.matrices import as_columns
+from nearkin.load.table import Table, match_name
+
+
+def _by_name(table: Table, names: Sequence[str]) -> dict[str, str]:
+    """The table's name for each of `names` that it has."""
+    present, wanted = set(table.names), set(names)
+    others = [name for name in table.names if name not in wanted]
+    found = {name: name if name in present else match_name(name, others) for name in names}
+    return {name: own for name, own in found.items() if own is not None}
+
+
+def _by_position(
+    table: Table, names: Sequence[str], needed: Collection[str], target: str | None
+) -> dict[str, str]:
+    own = table.names
+    if table.labels is not None and target is not None:  # labels come apart from the columns
+        own = [name for name in own if name != table.labels]
+    layouts = (
+        list(names),
+        [name for name in names if name != target],
+        [name for name in names if name in needed],
+        [name for name in names if name in needed and name != target],
+    )
+    for layout in layouts:
+        if len(layout) == len(own):
+            found = dict(zip(layout, own, strict=True))
+            return found | ({target: table.labels} if table.labels and target else {})
+    widths = " or ".join(map(str, sorted({len(layout) for layout in layouts}, reverse=True)))
+    raise InputError(
+        f"{table.origin} has {len(own)} columns, and with no names to match them by it needs "
+        f"{widths}, in the order of the study's data: {listing(names)}."
+    )
+
+
+def align(
+    table: Table, names: Sequence[str], named: bool, needed: Collection[str], target: str | None
+) -> Table:
+    """The table under the data's `names`. Those not `needed` may be absent; extra ones go."""
+    table = as_columns(table)
+    if named and table.named:
+        found = _by_name(table, names)
+    else:
+        found = _by_position(table, names, needed, target)
+    if absent := [name for name in names if name in needed and name not in found]:
+        raise InputError(
+            f"{table.origin} lacks {listing(map(repr, absent))}, which the study uses. "
+            f"Its columns are: {listing(table.names)}."
+        )
+    columns = table.select(list(found.values()))
+    renamed = [replace(column, name=name) for name, column in zip(found, columns, strict=True)]
+    return replace(table, columns=renamed)

@@ -1,0 +1,132 @@
+"""From rows of cells to a table of columns, without the rows that are no data."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+
+import numpy as np
+
+from nearkin.errors import InputError
+from nearkin.load.column import Column, join_columns
+from nearkin.load.layout import Layout, Row, cell_at, extent, filled
+from nearkin.load.notation import evident_decimal, is_no_number, is_number, plain_numbers
+from nearkin.load.table import Table, counted, position_names
+
+_CELLS_AT_ONCE = 1_000_000
+_TOTAL = re.compile(r"(grand )?(totals?|totale|sum|summe|gesamt|合计|合計):?", re.IGNORECASE)
+
+
+def measured_columns(body: Sequence[Row], width: int, decimal: str | None) -> dict[int, str]:
+    """The decimal mark of each column of ever-changing numbers, whose text need not be kept."""
+    found = {}
+    for position in range(width):
+        cells = [cell for row in body if not is_no_number(cell := cell_at(row, position))]
+        if len(set(cells)) <= len(cells) / 2:
+            continue
+        if all(re.fullmatch(r"0|-?[1-9]\d{0,14}", cell) for cell in cells):
+            found[position] = decimal or "."
+        elif mark := decimal or evident_decimal(cells):
+            numbers = plain_numbers(cells, mark)
+            if numbers is not None and (numbers != np.floor(numbers)).any():
+                found[position] = mark
+    return found
+
+
+def _fitted(rows: Iterable[Row], table: Table, width: int, strict: bool) -> Iterator[Row]:
+    """The rows, each with a cell for every column."""
+    number, short = 0, []
+    for row in rows:
+        if len(row) != width or not row[0]:
+            if not filled(row):
+                if len(row) > 1:
+                    yield [""] * width  # counted when it is dropped
+                continue
+            is_short = len(row) < width and len(filled(row)) > 1
+            if extent(row) > width or (strict and is_short):
+                raise InputError(
+                    f"{table.origin}, row {number + 1}: {extent(row)} cells, where the table has "
+                    f"{width}. Quote cells that contain the separator, or set `delimiter:`, "
+                    "`header:` or `skip_rows:` under `data:`."
+                )
+            short += [number + 1] * is_short
+            row = [*row[:width], *[""] * (width - len(row))]
+        number += 1
+        yield row
+    if 0 < len(short) < number:
+        table.cautions.append(
+            f"{table.title} has {counted(len(short), 'short row')}, first row {short[0]}; "
+            "the last cells there count as blank."
+        )
+
+
+def build_table(
+    origin: str,
+    layout: Layout,
+    rows: Iterable[Row],
+    measured: Mapping[int, str] | None = None,
+    strict: bool = False,
+) -> Table:
+    """Gather the rows of data into columns. `strict` refuses short rows instead of padding."""
+    table = Table(origin, [], named=layout.named, notes=list(layout.notes))
+    width = len(layout.names)
+    pieces: list[list[Column]] = [[] for _ in range(width)]
+    fitted = _fitted(rows, table, width, strict)
+    while block := list(islice(fitted, max(100, _CELLS_AT_ONCE // width))):
+        for position, cells in enumerate(zip(*block, strict=True)):
+            name = layout.names[position]
+            mark = measured.get(position) if measured else None
+            numbers = plain_numbers(cells, mark) if mark else None
+            piece = Column.from_texts(name, cells) if numbers is None else Column(name, numbers)
+            pieces[position].append(piece)
+    table.columns = [join_columns(parts) for parts in pieces if parts]
+    return table
+
+
+def _holds(column: Column, text: str) -> np.ndarray:
+    if column.texts is None:
+        return np.isnan(column.cells) if not text else np.zeros(len(column), bool)
+    return column.cells == (column.texts.index(text) if text in column.texts else -1)
+
+
+def _is_footer(table: Table, row: int) -> bool:
+    """Whether a last row is a total or a remark: one word of its own, and otherwise numbers."""
+    cells = [(column, text) for column in table.columns if (text := column.text_at(row))]
+    words = [(column, text) for column, text in cells if not is_number(text)]
+    if len(words) != 1 or len(table.columns) < 2 or _holds(*words[0]).sum() > 1:
+        return False
+    text = words[0][1]
+    is_remark = len(cells) == 1 and re.match(r"```|\w+: |[#*(©]", text)
+    return bool(is_remark or _TOTAL.fullmatch(text))
+
+
+def trim(table: Table) -> Table:
+    """Drop what is no data: empty rows, repeats of the header, totals, and unnamed empty columns."""
+    if not len(table):
+        return table
+    empty, repeat = np.ones(len(table), bool), np.full(len(table), table.named)
+    columns = []
+    for column, unnamed in zip(table.columns, position_names(len(table.columns)), strict=True):
+        blank = _holds(column, "")
+        empty &= blank
+        if column.name != unnamed and repeat.any():
+            repeat &= _holds(column, column.name)
+        columns.append((column, column.name == unnamed and blank.all()))
+    while len(columns) > 1 and columns[-1][1]:
+        columns.pop()
+    table.columns = [column for column, _ in columns]
+    repeat &= len(columns) > 1
+    keep = ~(empty | repeat)
+    footers = 0
+    while keep.any() and _is_footer(table, last := len(keep) - 1 - int(keep[::-1].argmax())):
+        keep[last], footers = False, footers + 1
+    for count, what in (
+        (int(empty.sum()), "empty row"),
+        (int(repeat.sum()), "repeated header"),
+        (footers, "closing row"),
+    ):
+        if count:
+            reason = " of totals or remarks" if what == "closing row" else ""
+            table.notes.append(f"Skipped {counted(count, what)}{reason}.")
+    table = table.take(keep)
+    table.kept = None  # rows are numbered as in a file without these
+    return table

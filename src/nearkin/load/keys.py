@@ -1,0 +1,71 @@
+"""The columns that splits use, as each row's rank among the column's distinct values."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from nearkin.errors import InputError
+from nearkin.load.column import Column, join_columns
+from nearkin.load.dates import find_day_first, read_dates
+from nearkin.load.encode import checked_numbers
+from nearkin.load.kinds import is_meant_as_numbers
+from nearkin.load.levels import encode_levels, find_levels
+from nearkin.load.notation import is_number
+from nearkin.load.roles import SPLIT_SETTINGS, Request
+from nearkin.load.table import Table
+
+
+def _natural(text: str) -> list[str | int]:
+    """A sort key that puts fold2 before fold10."""
+    parts = re.split(r"(\d+)", text.casefold())
+    return [int(part) if position % 2 else part for position, part in enumerate(parts)]
+
+
+def _level_ranks(column: Column) -> np.ndarray:
+    levels, _ = find_levels([column])
+    if not all(map(is_number, levels)):
+        levels.sort(key=_natural)
+    return encode_levels(column, levels)
+
+
+def _moments(tables: Sequence[Table], name: str) -> np.ndarray:
+    if is_meant_as_numbers(tables[0][name]) and not tables[0][name].notation.date_format:
+        problem = "is not a number, so the rows cannot be put in order. Correct it."
+        return np.concatenate([checked_numbers(table, table[name], problem) for table in tables])
+    moments, day_first = [], None
+    for table in tables:
+        column = table[name]
+        try:
+            day_first = find_day_first(table, column, day_first)
+            moments.append(read_dates(table, column, day_first))
+        except InputError:
+            if column.is_word().any():
+                raise
+            moments.append(checked_numbers(table, column))  # `date_format` is for another column
+    return np.concatenate(moments)
+
+
+def split_keys(tables: Sequence[Table], request: Request) -> dict[str, np.ndarray]:
+    """Ranks over all the rows. A test file without the column ranks after the rest."""
+    keys = {}
+    for setting, shown in SPLIT_SETTINGS.items():
+        for reference in request[setting]:
+            name = tables[0].find(reference, shown)
+            having = [table for table in tables if name in table.names]
+            for table in having:
+                if (blank := table[name].is_blank()).any():
+                    problem = f"is missing, and a split's `{shown}` needs every row. Fill it in."
+                    raise table.fault(table[name], blank, problem)
+            if setting == "order_columns":
+                values = _moments(having, name)
+                if np.isnan(values).any():
+                    column = having[0][name]
+                    raise having[0].fault(column, np.isnan(values), "has no place in the order.")
+            else:
+                values = _level_ranks(join_columns([table[name] for table in having]))
+            distinct, ranks = np.unique(values, return_inverse=True)
+            present = np.repeat([name in t.names for t in tables], [len(t) for t in tables])
+            keys[str(reference)] = np.full(len(present), len(distinct), np.int64)
+            keys[str(reference)][present] = ranks
+    return keys
