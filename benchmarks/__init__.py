@@ -1,0 +1,1 @@
+"""nearkin timed beside its peers. Run `python -m benchmarks --help`."""
