@@ -122,6 +122,9 @@ class DensePoints:
         )
         return distances[:, : self.rows]
 
+    def distances_within(self) -> np.ndarray:
+        return self.distances(self.take(np.arange(self.rows)))
+
     def assign(self, centroids: np.ndarray, threads: int = 1) -> Assignment:
         found = [np.empty(_whole_tiles(self.rows), kind) for kind in (np.int32, float, float)]
         map_in_threads(

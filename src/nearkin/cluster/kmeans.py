@@ -12,6 +12,7 @@ from nearkin.cluster.minibatch import minibatch
 from nearkin.cluster.points import Assignment, Points, as_points
 from nearkin.cluster.refine import breathe
 from nearkin.cluster.starts import STARTS
+from nearkin.cluster.trial import too_few_rows
 from nearkin.errors import InputError, suggestion
 from nearkin.threads import map_in_threads, thread_count
 
@@ -91,11 +92,6 @@ def kmeans(
     if len(fit.centroids) < k:
         warnings.warn(too_few_rows(k, len(fit.centroids)), stacklevel=2)
     return fit
-
-
-def too_few_rows(k: int, distinct: int) -> str:
-    rows = "row" if distinct == 1 else "rows"
-    return f"k stops at {distinct}, not {k}: the data has only {distinct} distinct {rows}."
 
 
 def fit_points(points: Points, k: int, method: Method, threads: int | None = None) -> Fit:

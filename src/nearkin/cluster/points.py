@@ -24,6 +24,9 @@ class Points(Protocol):
     def distances(self, centroids: np.ndarray, threads: int = 1) -> np.ndarray:
         """Squared distances, centroids × rows."""
 
+    def distances_within(self) -> np.ndarray:
+        """Squared distances, rows × rows."""
+
     def assign(self, centroids: np.ndarray, threads: int = 1) -> Assignment: ...
 
     def pull(self, centroids: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -49,6 +49,11 @@ class SphericalPoints:
         distances *= (distances > _SAME_DIRECTION) & self.filled
         return distances
 
+    def distances_within(self) -> np.ndarray:
+        distances = 2 - 2 * (self.matrix @ self.matrix.T).toarray()
+        np.fill_diagonal(distances, 0)
+        return distances * (distances > _SAME_DIRECTION)
+
     def assign(self, centroids: np.ndarray, threads: int = 1) -> Assignment:
         distances, rows = self.distances(centroids), np.arange(len(self))
         labels = distances.argmin(axis=0)

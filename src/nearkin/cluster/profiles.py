@@ -1,0 +1,153 @@
+"""What is in each cluster, in the data's own units and words."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from nearkin.tables import by_column
+
+_BLOCK = 2**20  # values read at a time
+_TOP_WORDS = 15
+_TOP_LEVELS = 5
+_TYPICAL_ROWS = 3
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Clusters × columns, and then for all rows. Blanks are left out, not imputed."""
+
+    means: np.ndarray
+    deviations: np.ndarray
+    overall_mean: np.ndarray
+    overall_deviation: np.ndarray
+
+    @property
+    def differences(self) -> np.ndarray:
+        """How far each cluster's mean is from the overall one, in overall standard deviations."""
+        spread = np.where(self.overall_deviation > 0, self.overall_deviation, np.inf)
+        return np.asarray((self.means - self.overall_mean) / spread)
+
+
+def moments(numbers: np.ndarray, labels: np.ndarray, k: int) -> Moments:
+    width = numbers.shape[1]
+    counts, sums, squares, origins = np.zeros((4, k, width))
+    size = max(1, _BLOCK // max(1, width))
+    for start in range(0, len(labels), size):
+        block, owners = numbers[start : start + size], labels[start : start + size]
+        ends = np.bincount(owners, minlength=k).cumsum()
+        for cluster, rows in enumerate(np.split(np.argsort(owners, kind="stable"), ends[:-1])):
+            if len(rows):
+                values = block[rows].astype(np.float64)
+                if not counts[cluster].all():  # measure from a value of its own, to keep precision
+                    origin = np.nan_to_num(np.fmax.reduce(values))
+                    origins[cluster] = np.where(counts[cluster] > 0, origins[cluster], origin)
+                values -= origins[cluster]
+                blank = np.isnan(values)
+                values[blank] = 0
+                counts[cluster] += len(rows) - (blank.sum(axis=0) if blank.any() else 0)
+                sums[cluster] += np.einsum("ij->j", values)
+                squares[cluster] += np.einsum("ij,ij->j", values, values)
+    with np.errstate(invalid="ignore"):  # a column may be blank in a whole cluster
+        means = origins + sums / counts
+        variances = np.maximum(squares / counts - np.square(sums / counts), 0)
+        shares = counts / counts.sum(axis=0)
+    reference = np.fmax.reduce(means)  # so that a constant column's deviation is exactly 0
+    overall = reference + np.nansum(shares * (means - reference), axis=0)
+    spread = np.nansum(shares * (variances + np.square(means - overall)), axis=0)
+    return Moments(means, np.sqrt(variances), overall, np.sqrt(spread))
+
+
+def profile_table(found: Moments, names: Sequence[str]) -> dict[str, Any]:
+    k = len(found.means)
+    return {
+        "cluster": np.arange(k).repeat(len(names)),
+        "feature": list(names) * k,
+        "mean": found.means.ravel(),
+        "std": found.deviations.ravel(),
+        "overall_mean": np.tile(found.overall_mean, k),
+        "difference": found.differences.ravel(),
+    }
+
+
+def centroid_table(found: Moments, names: Sequence[str], sizes: np.ndarray) -> dict[str, Any]:
+    return with_columns({"cluster": np.arange(len(sizes)), "size": sizes}, names, found.means.T)
+
+
+def with_columns(
+    table: dict[str, Any], names: Sequence[str], columns: np.ndarray
+) -> dict[str, Any]:
+    """The table and a user's columns. A name that is taken gets a trailing underscore."""
+    table = dict(table)
+    for name, column in zip(names, columns, strict=True):
+        while name in table:
+            name += "_"
+        table[name] = column
+    return table
+
+
+def separation_shares(centroids: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Each column's share of the variance between the clusters, as k-means saw the columns."""
+    offsets = centroids - np.average(centroids, axis=0, weights=sizes)
+    between = (np.square(offsets) * sizes[:, None]).sum(axis=0)
+    return np.asarray(between / (between.sum() or 1))
+
+
+def category_table(
+    columns: Mapping[str, tuple[np.ndarray, Sequence[str]]], labels: np.ndarray, k: int
+) -> dict[str, Any]:
+    """The commonest levels of each column in each cluster. A column is its codes and its levels."""
+    records = []
+    for name, (codes, levels) in columns.items():
+        known = codes >= 0
+        overall = np.bincount(codes[known], minlength=len(levels)) / max(known.sum(), 1)
+        for cluster in range(k):
+            counts = np.bincount(codes[known & (labels == cluster)])
+            for level in np.argsort(-counts, kind="stable")[
+                : min(_TOP_LEVELS, np.count_nonzero(counts))
+            ]:
+                share = counts[level] / counts.sum()
+                records.append((cluster, name, levels[level], counts[level], share, overall[level]))
+    return _table(("cluster", "column", "level", "rows", "share", "overall_share"), records)
+
+
+def word_table(centroids: np.ndarray, sizes: np.ndarray, words: Sequence[str]) -> dict[str, Any]:
+    """The words that weigh most in each centroid beyond what they weigh in the others."""
+    total, records = (centroids * sizes[:, None]).sum(axis=0), []
+    for cluster, (weights, size) in enumerate(zip(centroids, sizes, strict=True)):
+        excess = weights - (total - size * weights) / max(sizes.sum() - size, 1)
+        for rank, word in enumerate(np.argsort(-excess, kind="stable")[:_TOP_WORDS], 1):
+            if excess[word] > 0:
+                records.append((cluster, rank, str(words[word]), weights[word], excess[word]))
+    return _table(("cluster", "rank", "word", "weight", "excess"), records)
+
+
+def _table(names: Sequence[str], records: Sequence[Sequence[Any]]) -> dict[str, Any]:
+    empty: dict[str, Any] = {name: [] for name in names}
+    return empty | by_column([dict(zip(names, record, strict=True)) for record in records])
+
+
+def typical_rows(labels: np.ndarray, near: np.ndarray, k: int) -> np.ndarray:
+    """The rows nearest each centroid, cluster by cluster."""
+    chosen = []
+    for cluster in range(k):
+        rows = np.flatnonzero(labels == cluster)
+        distances, last = near[rows], min(_TYPICAL_ROWS, len(rows)) - 1
+        rows = rows[distances <= np.partition(distances, last)[last]]
+        chosen.append(rows[np.argsort(near[rows], kind="stable")[: last + 1]])
+    return np.concatenate(chosen)
+
+
+def adjusted_rand_index(one: np.ndarray, other: np.ndarray) -> float:
+    """How alike two labellings group the rows: 1 if the same, and about 0 by chance."""
+
+    def pairs(labels: np.ndarray) -> int:
+        return sum(n * (n - 1) // 2 for n in np.unique(labels, return_counts=True)[1].tolist())
+
+    both = pairs(one.astype(np.int64) * (int(other.max(initial=0)) + 1) + other)
+    in_one, in_other, every = pairs(one), pairs(other), len(one) * (len(one) - 1) // 2
+    if both == in_one == in_other:
+        return 1.0
+    chance = in_one * in_other / every
+    return (both - chance) / ((in_one + in_other) / 2 - chance)

@@ -1,0 +1,38 @@
+"""A study's rows as k-means sees them."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from nearkin.dataset import Dataset, Features
+from nearkin.errors import InputError
+from nearkin.scale.scaler import Scaler
+from nearkin.scale.store import open_scalers
+
+
+class ScaledRows:
+    """Scales rows as they are asked for, so that a memory-mapped matrix is never copied whole."""
+
+    def __init__(self, features: Features, scaler: Scaler) -> None:
+        self.features, self.scaler, self.shape = features, scaler, features.numbers.shape
+
+    def __getitem__(self, rows: np.ndarray | slice) -> np.ndarray:
+        return np.asarray(self.scaler.apply(self.features.take(rows)))
+
+
+def open_scaler(path: Path) -> Scaler:
+    ((scaler,),) = open_scalers(path).values()
+    return scaler
+
+
+def scaled_rows(dataset: Dataset, scaler: Scaler, streamed: bool) -> Any:
+    features = dataset.features
+    if features.counts is None and not features.numbers.shape[1]:
+        raise InputError(
+            "k-means needs a column of numbers or of text, and this data has only categories. "
+            "Name such a column under `numeric` or `text`."
+        )
+    if streamed and features.counts is None:
+        return ScaledRows(features, scaler)
+    return scaler.apply(features)

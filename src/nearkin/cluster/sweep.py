@@ -1,0 +1,97 @@
+"""Fit and measure each k of a range. No k's result depends on which others are tried."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from nearkin.cluster import criteria
+from nearkin.cluster.kmeans import Fit, Method, fit_points
+from nearkin.cluster.lloyd import cluster_sizes
+from nearkin.cluster.points import as_points, is_sparse
+from nearkin.cluster.trial import Trial
+from nearkin.cluster.valleys import dithered, find_valleys
+from nearkin.progress import track
+from nearkin.threads import map_in_threads, thread_count
+
+_SAMPLE_ROWS, _SAMPLE_VALUES = 50_000, 4_000_000  # the most that the valleys are tested on
+_SMALL = 10_000_000  # values; up to here each k takes a thread, and beyond they share one k
+_FINER = 4  # how many times past the range to look for groups that it misses
+_FINER_K, _FINER_ROWS, _FINER_VALUES = 100, 10_000, 200_000
+_MEASURING = 2**32 - 3  # a random stream beside those of the fits
+
+
+class _Sweep:
+    def __init__(self, features: Any, method: Method, threads: int) -> None:
+        self.method, self.points = method, as_points(features, method.algorithm == "minibatch")
+        self.total = fit_points(self.points, 1, method, threads).inertia
+        rng, dense = method.stream(0, _MEASURING), not is_sparse(features)
+        most = min(
+            _SAMPLE_ROWS, max(5000, _SAMPLE_VALUES // self.points.width) if dense else np.inf
+        )
+        self.rows = rng.choice(len(self.points), min(len(self.points), int(most)), replace=False)
+        self.extents = None  # even noise in a box is no reference for directions
+        if dense:
+            sample = self.points.take(self.rows)
+            self.sample = as_points(dithered(sample, rng))
+            self.extents = criteria.principal_extents(sample)
+        else:
+            self.sample = self.points.subset(self.rows)
+
+    def trial(self, asked: int, look_finer: bool, threads: int) -> Trial:
+        fit = fit_points(self.points, asked, self.method, threads)
+        k, rows = len(fit.centroids), len(self.points)
+        rng, sizes = self.method.stream(k, _MEASURING), cluster_sizes(fit.labels, k)
+        values, clusters = self._silhouettes(fit, rng)
+        gap = (np.nan, np.nan)
+        if self.extents is not None:
+            gap = criteria.gap(fit.cost, k, rows, self.extents, rng)
+        return Trial(
+            asked,
+            fit.centroids,
+            sizes,
+            fit.inertia,
+            self.total,
+            fit.restart_costs,
+            fit.history,
+            fit.iterations,
+            criteria.mean_silhouette(values, clusters, sizes) if k > 1 else np.nan,
+            values,
+            clusters,
+            *gap,
+            find_valleys(self.sample, fit.labels[self.rows], fit.centroids),
+            self._finer_groups(k) if look_finer and self.extents is not None else 0,
+        )
+
+    def _silhouettes(self, fit: Fit, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        if len(fit.centroids) == 1:
+            return np.empty(0), np.empty(0, np.int32)
+        rows = criteria.sample_clusters(fit.labels, len(fit.centroids), rng)
+        return criteria.silhouettes(self.points.subset(rows), fit.labels[rows]), fit.labels[rows]
+
+    def _finer_groups(self, k: int) -> int:
+        """Fifty clusters seen through k ≤ 12 look like noise, so one quick fit looks further."""
+        count = min(len(self.rows), _FINER_ROWS, max(2000, _FINER_VALUES // self.points.width))
+        finer = min(_FINER * k, _FINER_K, count // 30)
+        if finer <= k:
+            return 0
+        points = self.points.subset(self.rows[:count])
+        fit = fit_points(points, finer, Method(restarts=1, iterations=30, seed=self.method.seed), 1)
+        return find_valleys(self.sample.subset(np.arange(count)), fit.labels, fit.centroids).groups
+
+
+def sweep(
+    features: Any,
+    ks: Sequence[int],
+    method: Method,
+    last_k: int | None = None,
+    threads: int | None = None,
+) -> list[Trial]:
+    """`last_k` is the end of the whole range, of which `ks` may be a share."""
+    threads = thread_count(threads)
+    work = _Sweep(features, method, threads)
+    values = features.nnz if is_sparse(features) else len(work.points) * work.points.width
+    if values > _SMALL or len(ks) < 2 * threads:
+        return [work.trial(k, k == last_k, threads) for k in track(ks, "values of k")]
+    slowest_first = sorted(ks, reverse=True)
+    return map_in_threads(lambda k: work.trial(k, k == last_k, 1), slowest_first, threads)[::-1]

@@ -1,0 +1,134 @@
+"""Whether the rows thin out between neighbouring clusters.
+
+k-means draws k boundaries through anything. A real boundary lies in a valley: along the line between
+two centroids, fewer rows lie in the middle than at either end. No single hump shows that, whatever
+its shape.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from nearkin.cluster.points import Points
+from nearkin.cluster.trial import CLEAR, FEWEST_ROWS, Valleys
+
+Boundary = tuple[int, int, float]  # two clusters, and the depth of the valley between them
+
+_NEIGHBOURS = 3  # tried for each cluster, beside those that keep all the clusters linked
+_FACING = 0.5  # two clusters are neighbours when this share of each faces the other
+_DEPTH = 0.95  # a middle denser than this share of the end is flat, however many rows say so
+_WIDEST_STEP = 3  # in deviations; a column that is nearly constant must not drown the others
+
+# Windows on the line, whose ends are at 0 and 1. The first of each is the plain test. The others
+# find a valley that is off centre, or wide beside a tight cluster, at a price for having looked.
+_MIDDLES = np.array([[0.33, 0.67], [0.2, 0.45], [0.55, 0.8], [0.2, 0.8]])
+_END_REACHES = np.array([0.17, 0.07, 0.02])
+_PRICE_OF_LOOKING = 0.8
+
+
+def _excess(end: np.ndarray, middle: np.ndarray, share: np.ndarray) -> np.ndarray:
+    """The binomial test, as a signed z, that the end holds more than `share` of both windows."""
+    total = np.maximum(end + middle, 1)
+    deviance = sum(
+        count * np.log(np.maximum(count, 1) / (total * expected))
+        for count, expected in ((end, share), (middle, 1 - share))
+    )
+    return np.sign(end - total * share) * np.sqrt(2 * np.maximum(deviance, 0))
+
+
+def valley_depth(positions: np.ndarray) -> float:
+    """The evidence that rows at these positions are sparser between 0 and 1 than at both."""
+    positions = np.sort(positions)
+    ends = np.array([0, 1])[:, None, None]
+    at_ends = positions.searchsorted(ends + _END_REACHES[:, None]) - positions.searchsorted(
+        ends - _END_REACHES[:, None]
+    )
+    in_middles = np.diff(positions.searchsorted(_MIDDLES))[:, 0]
+    end_widths = 2 * _END_REACHES[:, None]
+    shares = end_widths / (end_widths + _DEPTH * np.diff(_MIDDLES)[:, 0])
+    evidence = _excess(at_ends, in_middles, shares)  # end × reach × middle
+    plain, best = evidence[:, 0, 0].min(), evidence.max(axis=1).min(axis=0).max()
+    return float(max(plain, best - _PRICE_OF_LOOKING) if plain > 0 else plain)
+
+
+def _between(centroids: np.ndarray) -> np.ndarray:
+    return np.array([np.square(centroids - centroid).sum(axis=1) for centroid in centroids])
+
+
+def _spanning_pairs(between: np.ndarray) -> set[tuple[int, int]]:
+    """The shortest links that join all the centroids (Prim's algorithm)."""
+    pairs, joined = set(), np.arange(len(between)) == 0
+    while not joined.all():
+        crossing = np.where(joined[:, None] & ~joined, between, np.inf)
+        inside, outside = divmod(int(crossing.argmin()), len(between))
+        pairs.add((min(inside, outside), max(inside, outside)))
+        joined[outside] = True
+    return pairs
+
+
+class _Half:
+    """Half of the rows, seen from the other half's centroids, so that no row shapes its own line."""
+
+    def __init__(self, points: Points, labels: np.ndarray, centroids: np.ndarray) -> None:
+        distances = points.distances(centroids)
+        self.members = [distances[:, labels == cluster] for cluster in range(len(centroids))]
+        self.between = _between(centroids)
+
+    def along(self, cluster: int, one: int, other: int) -> tuple[np.ndarray, np.ndarray]:
+        """The positions of a cluster's rows from `one` to `other`, and which rows face both.
+
+        A row faces both if no third centroid would take it on its way across, parallel to the line.
+        Counting the rest would find a valley in even noise, wherever a cell narrows to its edge.
+        """
+        distances, length = self.members[cluster], self.between[one, other] or np.inf
+        positions = (distances[one] - distances[other]) / (2 * length) + 0.5
+        approach = self.between[one] + self.between[one, other] - self.between[other]
+        lead_at_boundary = distances - distances[one] - approach[:, None] * (0.5 - positions)
+        lead_at_boundary[[one, other]] = 0
+        return positions, (lead_at_boundary >= 0).all(axis=0)
+
+
+def _boundaries(points: Points, labels: np.ndarray, centroids: np.ndarray) -> Iterator[Boundary]:
+    by_cluster, k = np.argsort(labels, kind="stable"), len(centroids)
+    halves = []
+    for seen, unseen in ((by_cluster[::2], by_cluster[1::2]), (by_cluster[1::2], by_cluster[::2])):
+        means = points.subset(unseen).pull(centroids, labels[unseen], np.zeros(k))
+        halves.append(_Half(points.subset(seen), labels[seen], means))
+
+    def along(cluster: int, one: int, other: int) -> tuple[np.ndarray, np.ndarray]:
+        positions, facing = zip(*(half.along(cluster, one, other) for half in halves), strict=True)
+        return np.concatenate(positions), np.concatenate(facing)
+
+    between = _between(centroids)
+    links = _spanning_pairs(between)
+    nearest = np.argsort(between, axis=1, kind="stable")[:, 1 : _NEIGHBOURS + 1].tolist()
+    near_pairs = {(min(a, b), max(a, b)) for a in range(k) for b in nearest[a]}
+    for one, other in sorted(links | near_pairs):
+        sides = along(one, one, other), along(other, one, other)
+        if (one, other) in links or min(facing.mean() for _, facing in sides) >= _FACING:
+            start, end = (positions.mean() for positions, _ in sides)
+            counted = np.concatenate([positions[facing] for positions, facing in sides])
+            yield one, other, valley_depth((counted - start) / (end - start)) if end > start else 0
+
+
+def find_valleys(points: Points, labels: np.ndarray, centroids: np.ndarray) -> Valleys:
+    """Test the boundary between each two neighbouring clusters. Stray rows are set aside."""
+    testable = np.bincount(labels, minlength=len(centroids)) >= FEWEST_ROWS
+    rows, found = np.flatnonzero(testable[labels]), []
+    if testable.sum() > 1:
+        renumbered = (testable.cumsum() - 1).astype(np.int32)[labels[rows]]
+        found = list(_boundaries(points.subset(rows), renumbered, centroids[testable]))
+    group = np.arange(testable.sum())
+    for one, other, depth in found:
+        if depth < CLEAR:
+            group[group == group[other]] = group[one]
+    depths = np.array([depth for _, _, depth in found], float)
+    return Valleys(depths, len(group), len(set(group)), len(rows) / len(labels))
+
+
+def dithered(sample: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Spread each column's values over its step, so that a rating scale's gaps are no valleys."""
+    gaps = np.diff(np.sort(sample, axis=0), axis=0)
+    steps = np.where(gaps > 0, gaps, np.inf).min(axis=0, initial=np.inf)
+    steps = np.minimum(steps, _WIDEST_STEP * sample.std(axis=0))
+    return sample + steps * (rng.random(sample.shape) - 0.5)

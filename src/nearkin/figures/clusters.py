@@ -1,0 +1,149 @@
+"""What is in the clusters: where they lie, what sets them apart, their words and pictures."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
+
+from nearkin.figures.style import DIVERGING, new_figure, series, shorten
+from nearkin.tables import Table
+
+Summary = dict[str, Any]
+
+_MOST_CLUSTERS = 60  # the largest are shown
+_MOST_IN_LEGEND = 16
+_MOST_FEATURES = 14
+_MOST_WORD_PANELS = 24
+
+
+def _name(cluster: dict[str, Any], summary: Summary) -> str:
+    rows = f"{cluster['size']:,} row{'s' * (cluster['size'] != 1)}"
+    return f"{summary['choice']['kind'].capitalize()} {cluster['cluster']} ({rows})"
+
+
+def _subject(summary: Summary, most: int) -> str:
+    kind = summary["choice"]["kind"]
+    return f"each {kind}" if len(summary["clusters"]) <= most else f"the {most} largest {kind}s"
+
+
+def projection(points: Table, summary: Summary) -> Figure:
+    clusters, drawn = summary["clusters"], len(points["x"])
+    sampled = f" (a sample of {drawn:,} rows)" if drawn < summary["rows"] else ""
+    title = f"Where the {summary['choice']['kind']}s lie{sampled}"
+    figure, (axes,) = new_figure(title, (8, 5.6))
+    size = np.clip(12_000 / drawn, 5, 26)
+    for number, cluster in enumerate(clusters):
+        x, y = (points[axis][points["cluster"] == number] for axis in "xy")
+        look = series(number) | {"label": _name(cluster, summary)}
+        axes.scatter(x, y, size, alpha=0.65, linewidths=0, rasterized=drawn > 2000, **look)
+        if number < 2 * _MOST_CLUSTERS and (placed := np.isfinite(x + y)).any():
+            axes.text(
+                np.median(x[placed]),
+                np.median(y[placed]),
+                str(number),
+                ha="center",
+                va="center",
+                weight="bold",
+                size=13 if len(clusters) <= _MOST_IN_LEGEND else 9,
+                path_effects=[withStroke(linewidth=3, foreground="white")],
+            )
+    across, up = (shorten(name, 60) for name in summary["projection_axes"])
+    axes.set(xlabel=across, ylabel=up)
+    if len(clusters) <= _MOST_IN_LEGEND:
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1), markerscale=(36 / size) ** 0.5)
+    return figure
+
+
+def _cell(value: float) -> str:
+    if np.isnan(value):
+        return ""
+    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e4, "k")):
+        if size <= abs(value) < 1e12:
+            return f"{value / (1e3 if suffix == 'k' else size):.3g}{suffix}"
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e4 else f"{value:.3g}"
+
+
+def profiles(table: Table, summary: Summary) -> Figure:
+    k, clusters = len(summary["clusters"]), summary["clusters"][:_MOST_CLUSTERS]
+    differences, means = (
+        table[name].reshape(k, -1)[: len(clusters)] for name in ("difference", "mean")
+    )
+    strongest = np.argsort(-np.nansum(np.abs(differences), axis=0), kind="stable")[:_MOST_FEATURES]
+    names = [shorten(name) for name in table["feature"][strongest]]
+    slanted = max(map(len, names)) * len(names) > 50
+    row_height = 0.45 if k <= 12 else 0.22
+    size = max(7, 3.4 + 0.6 * len(names)), max(3, 1.6 + row_height * len(clusters)) + 1.2 * slanted
+    figure, (axes,) = new_figure(f"What sets {_subject(summary, _MOST_CLUSTERS)} apart", size)
+    shown = differences[:, strongest]
+    reach = np.clip(np.abs(np.nan_to_num(shown)).max(), 1, 3)
+    image = axes.imshow(shown, cmap=DIVERGING, vmin=-reach, vmax=reach, aspect="auto")
+    for (row, column), mean in np.ndenumerate(means[:, strongest]):
+        colour = "white" if abs(shown[row, column]) > 0.6 * reach else "black"
+        axes.text(
+            column,
+            row,
+            _cell(mean),
+            ha="center",
+            va="center",
+            size=8,
+            color=colour,
+            in_layout=False,
+        )
+    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+    axes.set_xticks(range(len(names)), names, **slant)
+    axes.set_yticks(range(len(clusters)), [_name(cluster, summary) for cluster in clusters], size=9)
+    width = means.shape[1]
+    which = (
+        f"The {len(names)} columns of {width:,} that differ most"
+        if width > len(names)
+        else "Column"
+    )
+    axes.set(title="Each cell holds the mean, in the column’s own units", xlabel=which)
+    axes.grid(False)
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0)
+    figure.colorbar(
+        image, label="Deviations from overall mean", shrink=min(1, 5 / size[1]), extend="both"
+    )
+    return figure
+
+
+def _grid(
+    title: str, count: int, across: int, panel: tuple[float, float]
+) -> tuple[Figure, list[Any]]:
+    rows = -(-count // across)
+    columns = -(-count // rows)
+    size = max(6, panel[0] * columns), 0.7 + panel[1] * rows
+    figure, panels = new_figure(title, size, rows, columns)
+    for spare in panels[count:]:
+        spare.remove()
+    return figure, panels[:count]
+
+
+def top_words(table: Table, summary: Summary) -> Figure:
+    clusters = summary["clusters"][:_MOST_WORD_PANELS]
+    count = 10 if len(clusters) <= 12 else 6
+    title = f"The words that set {_subject(summary, _MOST_WORD_PANELS)} apart"
+    figure, panels = _grid(title, len(clusters), 4, (2.7, 0.6 + 0.19 * count))
+    for number, (axes, cluster) in enumerate(zip(panels, clusters, strict=True)):
+        rows = np.flatnonzero(table["cluster"] == number)[:count]
+        axes.barh(range(len(rows)), table["excess"][rows], color=series(number)["color"])
+        axes.set_yticks(range(len(rows)), [shorten(word, 16) for word in table["word"][rows]])
+        axes.set(title=_name(cluster, summary), ylim=(count - 0.4, -0.6))
+        axes.tick_params(labelsize=8.5, length=0)
+        axes.grid(False, axis="y")
+    figure.supxlabel("Weight in the centroid, beyond that in the others", size=10)
+    return figure
+
+
+def centroids(table: Table, summary: Summary, shape: list[int], interpolation: str) -> Figure:
+    pictures, clusters = table["mean"].reshape(-1, *shape), summary["clusters"][:_MOST_CLUSTERS]
+    title = f"The mean picture of {_subject(summary, _MOST_CLUSTERS)}"
+    figure, panels = _grid(title, len(clusters), 6 if len(clusters) <= 18 else 10, (1.25, 1.55))
+    limits = {"vmin": np.nanmin(pictures), "vmax": np.nanmax(pictures)}
+    for axes, cluster, picture in zip(panels, clusters, pictures, strict=False):
+        axes.imshow(picture, cmap="gray_r", interpolation=interpolation, **limits)
+        axes.set_title(_name(cluster, summary).replace(" (", "\n("), size=9)
+        axes.set_axis_off()
+    return figure

@@ -1,0 +1,90 @@
+"""How many clusters: the cost and the criteria against k."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+
+from nearkin.figures.style import ANSWER, COLOURS, MUTED, new_figure
+from nearkin.tables import Table
+
+_RING = {"marker": "o", "markersize": 12, "markerfacecolor": "none", "color": "black", "ls": ""}
+_CRITERIA = {
+    "calinski_harabasz": ("Calinski-Harabasz", "Variance between / within"),
+    "silhouette": ("Silhouette", "Mean silhouette"),
+    "gap": ("Gap statistic", "Log cost below even noise"),
+}
+
+
+def _verdict(choice: dict[str, Any]) -> str:
+    if choice["basis"] == "none":
+        return "no clear clusters"
+    return f"k = {choice['k']} was {'set' if choice['basis'] == 'fixed' else 'chosen'}"
+
+
+def mark_choice(axes: Any, ks: np.ndarray, choice: dict[str, Any]) -> None:
+    """The axis of k, with a line at the clusters that are written out."""
+    name = {"none": "Best segmentation", "fixed": "Set"}.get(choice["basis"], "Chosen")
+    shown = choice["clusters"]
+    axes.axvline(shown, color=ANSWER, ls="--", lw=1.2, label=f"{name}: k = {shown}", zorder=1)
+    axes.set(xlabel="Number of clusters, k", xlim=(ks[0] - 0.6, ks[-1] + 0.6))
+    axes.xaxis.set_major_locator(MaxNLocator(12, integer=True, steps=[1, 2, 5], min_n_ticks=1))
+
+
+def _ring(axes: Any, ks: np.ndarray, values: np.ndarray, k: int | None, label: str) -> None:
+    if k:
+        axes.plot(k, values[ks == k][0], **_RING, label=label, clip_on=False)
+
+
+def elbow(table: Table, choice: dict[str, Any]) -> Figure:
+    ks, costs, knee = table["k"], table["cost"], choice["criteria"].get("knee")
+    with_log = len(ks) > 2 and costs.min() > 0
+    figure, panels = new_figure(
+        f"The elbow plot: {_verdict(choice)}", (9.5 if with_log else 7, 4.2), columns=1 + with_log
+    )
+    for axes in panels:
+        axes.plot(ks, costs, marker="o", markersize=4 if len(ks) <= 30 else 2.5)
+        mark_choice(axes, ks, choice)
+        _ring(axes, ks, costs, knee, f"Knee: k = {knee}")
+    panels[0].set(ylabel="Cost (mean squared distance to the centroid)", ylim=(0, None))
+    panels[0].legend(loc="upper right" if costs[-1] < 0.7 * costs[0] else "lower right")
+    if with_log:
+        logarithmic, ratio = panels[1], costs.max() / costs.min()
+        logarithmic.plot(ks[[0, -1]], costs[[0, -1]], color=MUTED, ls=":", lw=1)
+        logarithmic.set(yscale="log", ylabel="Cost, on a log scale")
+        logarithmic.set_title("The knee is farthest below the dotted line")
+        ticks = (
+            LogLocator(subs=(1, 2, 5) if ratio < 1000 else (1,)) if ratio > 8 else MaxNLocator(6)
+        )
+        logarithmic.yaxis.set_major_locator(ticks)
+        logarithmic.yaxis.set_major_formatter(FuncFormatter(lambda cost, _: f"{cost:.4g}"))
+        logarithmic.yaxis.set_minor_formatter(NullFormatter())
+        panels[0].set_title("More clusters always cost less")
+    return figure
+
+
+def criteria(table: Table, choice: dict[str, Any]) -> Figure:
+    figure, panels = new_figure(f"The evidence for each k: {_verdict(choice)}", (9.5, 6.6), 2, 2)
+    ks, depths, clear = table["k"], table["shallowest_valley"], choice["clear_valley"]
+    panels[0].bar(ks, depths, color=np.where(depths >= clear, COLOURS[0], "#B8B8B8"))
+    panels[0].axhline(clear, color="black", lw=1, ls=":", label="Clear from here up")
+    panels[0].set(
+        title="The shallowest valley between clusters", ylabel="Depth (standard deviations)"
+    )
+    for axes, (name, (title, label)) in zip(panels[1:], _CRITERIA.items(), strict=True):
+        preferred = choice["criteria"].get(name)
+        errors = table.get(f"{name}_error")
+        axes.errorbar(ks, table[name], errors, marker="o", markersize=3, elinewidth=0.8)
+        _ring(axes, ks, table[name], preferred, "What a criterion prefers")
+        axes.set(title=f"{title} prefers {preferred}" if preferred else title, ylabel=label)
+        if np.isnan(table[name]).all():
+            axes.text(0.5, 0.5, "Not defined for this data", ha="center", transform=axes.transAxes)
+            axes.set_yticks([])
+    entries = {}
+    for axes in panels:
+        mark_choice(axes, ks, choice)
+        handles, labels = axes.get_legend_handles_labels()
+        entries |= dict(zip(labels, handles, strict=True))
+    figure.legend(entries.values(), entries, loc="outside lower center", ncols=3)
+    return figure
