@@ -1,0 +1,129 @@
+"""The plan of the run, and the functions that connect it to the rules."""
+
+import sys
+import time
+from pathlib import Path
+
+import yaml
+
+HOME = Path(str(workflow.current_basedir)).parents[1]
+SOURCE = HOME / "src"
+if SOURCE.is_dir():  # a checkout runs its own library, whichever is installed
+    sys.path.insert(0, str(SOURCE))
+
+from nearkin.errors import InputError
+from nearkin.job import failures
+from nearkin.plan import clustering, knn
+from nearkin.plan.plan import Plan
+
+ENVIRONMENT = "../envs/nearkin.yaml"
+STARTED = time.time()
+
+
+def demo_config():
+    """The demo, with its data found from any working directory."""
+    demo = yaml.safe_load((HOME / "config" / "config.yaml").read_bytes())
+    for settings in demo["studies"].values():
+        if "path" in settings["data"] and not Path.cwd().samefile(HOME):
+            settings["data"]["path"] = str(HOME / settings["data"]["path"])
+    return demo
+
+
+try:
+    PLAN = Plan(
+        config or demo_config(),
+        HOME,
+        description_file=lambda name: checkpoints.load_data.get(study=name).output.dataset[0],
+        is_built=lambda path: any(rule.is_producer(path) for rule in workflow.rules),
+    )
+except InputError as mistakes:
+    raise WorkflowError(f"The config needs a change:\n{mistakes}") from None
+
+KNN = PLAN.pattern("classify", "regress")
+CLASSIFY = PLAN.pattern("classify")
+REGRESS = PLAN.pattern("regress")
+CLUSTER = PLAN.pattern("cluster")
+ANY_STUDY = PLAN.pattern("classify", "regress", "cluster")
+DATASET_FILES = ["dataset/dataset.json", "dataset/numbers.npy", "dataset/rows.npz"]
+
+
+onerror:
+    for cause in failures(Path("results"), since=STARTED):
+        logger.error(f"nearkin: {cause}")
+
+
+def of_study(function, *arguments):
+    """A function of the study, as the function of the wildcards that Snakemake wants."""
+    return lambda wildcards: function(PLAN[wildcards.study], *arguments)
+
+
+def settings(rule, *details):
+    """The job's settings file. `details` are the wildcards that its settings depend on."""
+    return lambda wildcards: just_written(
+        PLAN.settings_file(
+            PLAN[wildcards.study], rule, **{name: wildcards[name] for name in details}
+        )
+    )
+
+
+def just_written(path):
+    """Snakemake lists a folder once, so it must be told of a file that appears after that."""
+    workflow.iocache.exists_local[path] = True
+    return path
+
+
+def made_by(rule, name):
+    """A file that a variant may share with its parent study."""
+    return of_study(lambda study: PLAN.owner(study, rule).file(name))
+
+
+def dataset(wildcards):
+    return [made_by("load_data", name)(wildcards) for name in DATASET_FILES]
+
+
+def searches(study, part):
+    """Every shard of every distance's search."""
+    owner = PLAN.owner(study, "search_neighbours")
+    return [
+        owner.file(f"neighbours/{distance}/{part}_{shard + 1}.npz")
+        for distance in knn.searched_distances(study)
+        for shard in range(knn.shards(study))
+    ]
+
+
+def test_searches(study):
+    return [study.file(f"test/neighbours_{s + 1}.npz") for s in range(knn.shards(study, "test"))]
+
+
+def of_variants(name):
+    return of_study(lambda study: [variant.file(name) for variant in study.variants])
+
+
+def memory_for_data(study):
+    return 1000 + 32 * study.cells // 10**6
+
+
+def figure(name):
+    """The outputs of a figure. Its caption is report/<name>.rst."""
+    picture = report(
+        f"results/{{study}}/figures/{name}.png",
+        caption=f"../report/{name}.rst",
+        category="{study}",
+        labels={"figure": name.replace("_", " ")},
+    )
+    return [picture, f"results/{{study}}/figures/{name}.pdf"]
+
+
+def command(script):
+    """The script's command line: the job's wildcards, inputs and outputs, each under its name."""
+    uses_conda = any(m.name == "CONDA" for m in workflow.deployment_settings.deployment_method)
+    library = ["env", f"PYTHONPATH={SOURCE}"] if SOURCE.is_dir() else []
+    start = [*library, "python" if uses_conda else sys.executable, f"{HOME}/scripts/{script}.py"]
+
+    def words(wildcards, input, output):
+        line = list(start)
+        for name, value in (*wildcards.items(), *input.items(), *output.items()):
+            line += [f"--{name}", *([value] if isinstance(value, str) else value)]
+        return [str(word) for word in line]
+
+    return words
