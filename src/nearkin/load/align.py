@@ -19,15 +19,15 @@ def _by_name(table: Table, names: Sequence[str]) -> dict[str, str]:
 def _by_position(
     table: Table, names: Sequence[str], needed: Collection[str], target: str | None
 ) -> dict[str, str]:
+    """The table may hold every column, all but the target, or just the needed ones."""
     own = table.names
+    full, least = list(names), [name for name in names if name in needed]
+    layouts = [full, least] if target in needed else [full, [n for n in full if n != target], least]
+    while len(own) > len(full) and table[own[-1]].is_blank().all():
+        own = own[:-1]
     if table.labels is not None and target is not None:  # labels come apart from the columns
         own = [name for name in own if name != table.labels]
-    layouts = (
-        list(names),
-        [name for name in names if name != target],
-        [name for name in names if name in needed],
-        [name for name in names if name in needed and name != target],
-    )
+        layouts = [[name for name in layout if name != target] for layout in layouts]
     for layout in layouts:
         if len(layout) == len(own):
             found = dict(zip(layout, own, strict=True))

@@ -14,9 +14,9 @@ from pyarrow import compute, csv
 
 from nearkin.errors import InputError
 from nearkin.load.arrays import cell_text
-from nearkin.load.column import Column, join_columns
+from nearkin.load.column import Column
+from nearkin.load.grid import join_blocks
 from nearkin.load.layout import Layout, Row, filled
-from nearkin.load.limits import require_memory
 from nearkin.load.streams import open_bytes
 from nearkin.load.table import Table, distinct_names
 from nearkin.threads import map_in_threads
@@ -95,7 +95,6 @@ def read_regular_text(
     body = [row for row in head[layout.start :] if filled(row)]
     if not body:
         return None
-    require_memory(path.stat().st_size, str(path))
     names = layout.names[: len(body[0])]
     above = sum(1 + "".join(row).count("\n") for row in head[: layout.start])
     multiline = any("\n" in cell for row in body for cell in row)
@@ -103,29 +102,30 @@ def read_regular_text(
         column_names=names,
         skip_rows=dialect.skipped + above,
         block_size=_BLOCK_BYTES,
-        encoding="utf8" if dialect.encoding == "utf_8" else dialect.encoding,
+        encoding=dialect.encoding,
     )
     parsing = csv.ParseOptions(
-        dialect.delimiter, '"' if dialect.quoted else False, newlines_in_values=multiline
+        delimiter=dialect.delimiter,
+        quote_char='"' if dialect.quoted else False,
+        newlines_in_values=multiline,
     )
     as_text = csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()))
-    blocks = []
+
+    def convert(numbered: tuple[int, pa.Array]) -> Column:
+        position, cells = numbered
+        return _piece(names[position], cells, measured.get(position))
+
     try:
         with open_bytes(path) as stream:
-            for batch in csv.open_csv(stream, reading, parsing, as_text):
-                cells = list(enumerate(batch.columns))
-                blocks.append(
-                    map_in_threads(
-                        lambda item: _piece(names[item[0]], item[1], measured.get(item[0])), cells
-                    )
-                )
+            batches = csv.open_csv(stream, reading, parsing, as_text)
+            blocks = [map_in_threads(convert, list(enumerate(b.columns))) for b in batches]
     except (pa.ArrowInvalid, UnicodeError):
         return None
     pieces = [list(parts) for parts in zip(*blocks, strict=True)]
     del blocks
-    columns = []
+    columns: list[Column] = []
     while pieces:  # each column's pieces are freed as it is joined
-        columns.append(join_columns(pieces.pop(0)))
+        columns.append(join_blocks(pieces.pop(0), measured.get(len(columns))))
         pa.default_memory_pool().release_unused()
     # Arrow is lenient about quotes: an unclosed one joins lines, and one after a space is kept.
     for text in (text for column in columns for text in column.texts or ()):

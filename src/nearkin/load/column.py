@@ -46,7 +46,8 @@ class Column:
         if self.texts is not None:
             return self.texts, self.cells
         distinct, cells = np.unique(self.cells, return_inverse=True)
-        return [number_text(number) for number in distinct.tolist()], cells
+        mark = self.notation.decimal or "."
+        return [number_text(number).replace(".", mark) for number in distinct.tolist()], cells
 
     def text_at(self, row: int) -> str:
         cell = self.cells[row].item()

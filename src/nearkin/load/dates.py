@@ -37,7 +37,7 @@ def holds_numbered_dates(name: str, numbers: np.ndarray) -> bool:
     if not _DATE_NAME.search(name):
         return False
     low, high = numbers.min(), numbers.max()
-    return bool(low > 10_000 and high < 80_000 or low > 1800_00_00 and high < 2200_00_00)
+    return bool((low > 10_000 and high < 80_000) or (low > 1800_00_00 and high < 2200_00_00))
 
 
 def _parse(texts: list[str], spelling: str) -> np.ndarray:
@@ -83,11 +83,11 @@ def _year_first(text: str, day_first: bool | None) -> str:
         date = f"{year + (0 if year > 99 else 2000 if year < 69 else 1900)}-{month:0>2}-{day:0>2}"
     elif short := re.fullmatch(r"([a-zA-Z]+)[- ](\d\d)", date):  # a spreadsheet's Jan-24
         date = f"1 {short[1]} {short[2]}"
+    elif quarter := re.fullmatch(r"(\d{4}).?[qQ](\d)", date):
+        date = f"{quarter[1]}-{3 * int(quarter[2]) - 2:02}"
     date = re.sub("[年月]", "-", date).removesuffix("日")
-    return f"{date} {re.sub(r'^(..?)[.](..)[.]', _WITH_COLONS, time)}".strip()
-
-
-_WITH_COLONS = r"\1:\2:"
+    time = re.sub(r"^(\d+)\.(\d+)\.", r"\1:\2:", time)
+    return f"{date} {time}".strip()
 
 
 def read_dates(table: Table, column: Column, day_first: bool | None) -> np.ndarray:
@@ -104,6 +104,6 @@ def read_dates(table: Table, column: Column, day_first: bool | None) -> np.ndarr
     days[rest] = _parse([_year_first(texts[position], day_first) for position in rest], "mixed")
     blank = column.is_blank()
     if (wrong := np.isnan(days)[cells] & ~blank).any():
-        remedy = f"`date_format: {spelling}`" if spelling else "the others. Set `date_format:`"
-        raise table.fault(column, wrong, f"is not a date like {remedy}, or correct the cell.")
+        fit = f"does not fit `date_format: {spelling}`" if spelling else "is no known form of date"
+        raise table.fault(column, wrong, f"{fit}. Correct it, or set `date_format:` under `data:`.")
     return np.where(blank, np.nan, days[cells])

@@ -11,9 +11,10 @@ from pathlib import Path
 from nearkin.errors import InputError
 from nearkin.load.grid import build_table, measured_columns, trim
 from nearkin.load.layout import HEAD_ROWS, Expectation, Row, find_layout
+from nearkin.load.limits import require_memory
 from nearkin.load.notation import Notation, is_number
-from nearkin.load.streams import SAMPLE_BYTES, find_encoding, first_bytes, open_lines
-from nearkin.load.table import Source, Table
+from nearkin.load.streams import SAMPLE_BYTES, find_encoding, first_bytes, inner_suffix, open_lines
+from nearkin.load.table import Source, Table, name_key
 
 SPACES = " "
 _DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "pipes", SPACES: "spaces"}
@@ -51,12 +52,8 @@ def _is_spaced(lines: list[str]) -> bool:
     rows = [_split_at_spaces(line) for line in lines]
     width, count = Counter(map(len, rows)).most_common(1)[0]
     numbers = sum(is_number(cell) for row in rows[-10:] for cell in row)
-    return (
-        width > 1
-        and count > 0.6 * len(rows)
-        and (numbers >= len(rows[-10:]) - 1 > -1)
-        or (width > 1 and count == len(rows) > 20)
-    )
+    has_numbers = numbers >= max(1, len(rows[-10:]) - 1)
+    return width > 1 and (count > 0.6 * len(rows) if has_numbers else count == len(rows) > 20)
 
 
 def _guess_delimiter(head: list[str]) -> str:
@@ -64,10 +61,10 @@ def _guess_delimiter(head: list[str]) -> str:
     # A quoted cell may span lines, and what it holds says nothing of the delimiter.
     bare = [line for line in _QUOTED.sub("q", "".join(lines)).split("\n") if line.strip()]
     frequent = [mark for mark in "\t;|," if sum(mark in line for line in bare) > 0.6 * len(bare)]
-    if frequent == ["\t"]:  # columns lined up with both spaces and tabs
-        cells = [cell.strip() for cell in bare[-1].split("\t")]
-        if any(len(c.split()) > 1 and not is_number(c) and is_number(c.split()[0]) for c in cells):
-            return SPACES if _is_spaced(lines) and all(map(is_number, cells[0].split())) else "\t"
+    if frequent == ["\t"]:
+        leading = bare[-1].partition("\t")[0].strip()
+        if not is_number(leading) and all(map(is_number, leading.split() or "-")):
+            frequent = []  # columns lined up with both spaces and tabs
     if not frequent:
         return SPACES if _is_spaced(lines) else "\t"  # a single column
     if len(frequent) > 1 and not re.search(r"\D,|,\D", "\n".join(bare[len(bare) // 2 :])):
@@ -80,16 +77,25 @@ def _guess_delimiter(head: list[str]) -> str:
     return (dialect and dialect.delimiter) or frequent[0]
 
 
-def _find_dialect(path: Path, source: Source) -> Dialect:
+def _holds_bare_texts(path: Path, first_line: str, expected: Expectation) -> bool:
+    """Whether each line is one text, whose commas and spaces separate nothing."""
+    known = set(map(name_key, expected.names))
+    cells = {name_key(cell) for cell in re.split(r'[,;|\t"\n]', first_line) if cell}
+    return len(cells) == 1 if cells & known else inner_suffix(path) != ".csv"
+
+
+def _find_dialect(path: Path, source: Source, expected: Expectation) -> Dialect:
     encoding = source.get("encoding") or find_encoding(path)
     skipped = source.get("skip_rows", 0)
     with open_lines(path, encoding) as lines:
         head = list(islice(lines, skipped, skipped + HEAD_ROWS))
-    delimiter = source.get("delimiter")
+    delimiter: str = source.get("delimiter", "")
     if head and (hint := _EXCEL_HINT.fullmatch(head[0])):
         delimiter, skipped, head = delimiter or hint[1], skipped + 1, head[1:]
     if not "".join(head).strip(' \t\n,;|"'):
         raise InputError(f"{path} is empty{' below `skip_rows:`' if skipped else ''}.")
+    if expected.prose and not delimiter and _holds_bare_texts(path, head[0], expected):
+        delimiter = source.get("usual_delimiter", "\t")
     delimiter = _ALIASES.get(delimiter, delimiter) if delimiter else _guess_delimiter(head)
     if len(delimiter) != 1:
         raise InputError(f"`delimiter: {delimiter}` must be one character, `tab` or `spaces`.")
@@ -121,6 +127,7 @@ def _rows(lines: Iterable[str], dialect: Dialect, path: Path) -> Iterator[Row]:
 
 
 def _read(path: Path, dialect: Dialect, source: Source, expected: Expectation) -> Table:
+    require_memory(path.stat().st_size, str(path))
     with open_lines(path, dialect.encoding) as lines:
         rows = _rows(lines, dialect, path)
         head = list(islice(rows, HEAD_ROWS))
@@ -138,7 +145,7 @@ def _read(path: Path, dialect: Dialect, source: Source, expected: Expectation) -
 
 
 def read_delimited(path: Path, source: Source, expected: Expectation) -> Table:
-    dialect = _find_dialect(path, source)
+    dialect = _find_dialect(path, source, expected)
     try:
         table = _read(path, dialect, source, expected)
     except _StrayQuote:
@@ -148,7 +155,7 @@ def read_delimited(path: Path, source: Source, expected: Expectation) -> Table:
         table = _read(path, replace(dialect, quoted=False), source, expected)
     between = _DELIMITERS.get(dialect.delimiter, repr(dialect.delimiter))
     shape = f"separated by {between}" if len(table.columns) > 1 else "in one column"
-    table.notes.insert(0, f"Read as {dialect.encoding.replace('_', '-')} text, {shape}.")
-    if len(table.columns) <= 2 and not table.named:
-        table.settled["delimiter"] = dialect.delimiter  # lines of prose would mislead a new guess
-    return trim(table)
+    table.notes.insert(0, f"Read as {dialect.encoding} text, {shape}.")
+    if not table.named:
+        table.settled["usual_delimiter"] = dialect.delimiter
+    return trim(table, source, expected)

@@ -59,7 +59,7 @@ def read_excel(path: Path, source: Source, expected: Expectation) -> Table:
     if not any(map(extent, rows[:HEAD_ROWS])):
         raise InputError(f"{path}: the sheet '{sheet.name}' is empty.")
     layout = find_layout(rows[:HEAD_ROWS], source.get("header"), expected)
-    table = trim(build_table(str(path), layout, rows[layout.start :]))
+    table = trim(build_table(str(path), layout, rows[layout.start :]), source, expected)
     table.settled["usual_decimal"] = decimal
     if sheets > 1:
         table.notes.insert(0, f"Read the sheet '{sheet.name}', one of {sheets}.")

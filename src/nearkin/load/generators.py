@@ -11,7 +11,7 @@ from nearkin.load.table import Source, Table
 
 _TOPICS = ("markets", "science", "sport", "travel", "health", "music", "politics", "weather")
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
-_OWN_TOPIC_SHARE = (2.0, 8.0)  # of a Beta distribution: a fifth of a document, on average
+_OWN_TOPIC_SHARE = (6.0, 8.0)  # the shape of a Beta distribution, with a mean of 0.43
 _OTHER_TOPIC_SHARE = 0.05
 
 

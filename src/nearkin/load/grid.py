@@ -2,34 +2,42 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
 from nearkin.errors import InputError
 from nearkin.load.column import Column, join_columns
-from nearkin.load.layout import Layout, Row, cell_at, extent, filled
-from nearkin.load.notation import evident_decimal, is_no_number, is_number, plain_numbers
-from nearkin.load.table import Table, counted, position_names
+from nearkin.load.layout import Expectation, Layout, Row, cell_at, extent, filled
+from nearkin.load.notation import Notation, evident_decimal, is_no_number, is_number, plain_numbers
+from nearkin.load.table import Source, Table, counted, position_names
 
 _CELLS_AT_ONCE = 1_000_000
+_PLAIN_INTEGER = re.compile(r"0|-?[1-9]\d{0,14}")
 _TOTAL = re.compile(r"(grand )?(totals?|totale|sum|summe|gesamt|合计|合計):?", re.IGNORECASE)
 
 
 def measured_columns(body: Sequence[Row], width: int, decimal: str | None) -> dict[int, str]:
     """The decimal mark of each column of ever-changing numbers, whose text need not be kept."""
+    mark = decimal or evident_decimal(cell for row in body for cell in row) or "."
     found = {}
     for position in range(width):
         cells = [cell for row in body if not is_no_number(cell := cell_at(row, position))]
-        if len(set(cells)) <= len(cells) / 2:
+        numbers = plain_numbers(cells, mark)
+        if numbers is None or len(set(cells)) <= len(cells) / 2:
             continue
-        if all(re.fullmatch(r"0|-?[1-9]\d{0,14}", cell) for cell in cells):
-            found[position] = decimal or "."
-        elif mark := decimal or evident_decimal(cells):
-            numbers = plain_numbers(cells, mark)
-            if numbers is not None and (numbers != np.floor(numbers)).any():
-                found[position] = mark
+        # Whole numbers may be ids, which must be written back as typed.
+        if (numbers != np.floor(numbers)).any() or all(map(_PLAIN_INTEGER.fullmatch, cells)):
+            found[position] = mark
     return found
+
+
+def join_blocks(blocks: Sequence[Column], mark: str | None) -> Column:
+    """A column read block by block. `mark` is its decimal mark if it is a measured one."""
+    if mark == ",":
+        blocks = [replace(block, notation=Notation(decimal=mark)) for block in blocks]
+    return join_columns(blocks)
 
 
 def _fitted(rows: Iterable[Row], table: Table, width: int, strict: bool) -> Iterator[Row]:
@@ -38,7 +46,7 @@ def _fitted(rows: Iterable[Row], table: Table, width: int, strict: bool) -> Iter
     for row in rows:
         if len(row) != width or not row[0]:
             if not filled(row):
-                if len(row) > 1:
+                if len(row) > 1 or width == 1:
                     yield [""] * width  # counted when it is dropped
                 continue
             is_short = len(row) < width and len(filled(row)) > 1
@@ -68,17 +76,17 @@ def build_table(
 ) -> Table:
     """Gather the rows of data into columns. `strict` refuses short rows instead of padding."""
     table = Table(origin, [], named=layout.named, notes=list(layout.notes))
-    width = len(layout.names)
+    width, marks = len(layout.names), measured or {}
     pieces: list[list[Column]] = [[] for _ in range(width)]
     fitted = _fitted(rows, table, width, strict)
     while block := list(islice(fitted, max(100, _CELLS_AT_ONCE // width))):
         for position, cells in enumerate(zip(*block, strict=True)):
             name = layout.names[position]
-            mark = measured.get(position) if measured else None
+            mark = marks.get(position)
             numbers = plain_numbers(cells, mark) if mark else None
             piece = Column.from_texts(name, cells) if numbers is None else Column(name, numbers)
             pieces[position].append(piece)
-    table.columns = [join_columns(parts) for parts in pieces if parts]
+    table.columns = [join_blocks(parts, marks.get(p)) for p, parts in enumerate(pieces) if parts]
     return table
 
 
@@ -99,34 +107,39 @@ def _is_footer(table: Table, row: int) -> bool:
     return bool(is_remark or _TOTAL.fullmatch(text))
 
 
-def trim(table: Table) -> Table:
-    """Drop what is no data: empty rows, repeats of the header, totals, and unnamed empty columns."""
+def _drop_empty_end(table: Table, source: Source, expected: Expectation) -> None:
+    """Drop the unnamed, empty columns that separators at the ends of lines make."""
+    if expected.familiar and not table.named and not source.get("ends_in_separator"):
+        return  # these columns are matched by position, and the last may just be blank
+    unnamed = position_names(len(table.columns))
+    while len(table.columns) > 1 and table.columns[-1].name == unnamed.pop():
+        if not _holds(table.columns[-1], "").all():
+            break
+        table.columns.pop()
+        table.settled["ends_in_separator"] = True
+
+
+def trim(table: Table, source: Source, expected: Expectation) -> Table:
+    """Drop what is no data: empty rows and columns, repeats of the header, and totals."""
     if not len(table):
         return table
-    empty, repeat = np.ones(len(table), bool), np.full(len(table), table.named)
-    columns = []
+    _drop_empty_end(table, source, expected)
+    empty = np.ones(len(table), bool)
+    repeat = np.full(len(table), table.named and len(table.columns) > 1)
     for column, unnamed in zip(table.columns, position_names(len(table.columns)), strict=True):
-        blank = _holds(column, "")
-        empty &= blank
-        if column.name != unnamed and repeat.any():
-            repeat &= _holds(column, column.name)
-        columns.append((column, column.name == unnamed and blank.all()))
-    while len(columns) > 1 and columns[-1][1]:
-        columns.pop()
-    table.columns = [column for column, _ in columns]
-    repeat &= len(columns) > 1
+        if empty.any():
+            empty &= _holds(column, "")
+        if repeat.any():
+            repeat &= _holds(column, "" if column.name == unnamed else column.name)
     keep = ~(empty | repeat)
-    footers = 0
     while keep.any() and _is_footer(table, last := len(keep) - 1 - int(keep[::-1].argmax())):
-        keep[last], footers = False, footers + 1
-    for count, what in (
-        (int(empty.sum()), "empty row"),
-        (int(repeat.sum()), "repeated header"),
-        (footers, "closing row"),
-    ):
-        if count:
-            reason = " of totals or remarks" if what == "closing row" else ""
-            table.notes.append(f"Skipped {counted(count, what)}{reason}.")
-    table = table.take(keep)
-    table.kept = None  # rows are numbered as in a file without these
-    return table
+        keep[last] = False
+    skipped = {
+        "empty row": empty,
+        "repeated header": repeat & ~empty,
+        "closing total or remark": ~(keep | empty | repeat),
+    }
+    for what, rows in skipped.items():
+        if rows.any():
+            table.notes.append(f"Skipped {counted(int(rows.sum()), what)}.")
+    return replace(table.take(keep), kept=None)  # rows are numbered as if these were not there

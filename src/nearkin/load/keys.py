@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nearkin.errors import InputError
 from nearkin.load.column import Column, join_columns
-from nearkin.load.dates import find_day_first, read_dates
+from nearkin.load.dates import find_day_first, holds_dates, read_dates
 from nearkin.load.encode import checked_numbers
 from nearkin.load.kinds import is_meant_as_numbers
 from nearkin.load.levels import encode_levels, find_levels
@@ -30,38 +29,38 @@ def _level_ranks(column: Column) -> np.ndarray:
 
 
 def _moments(tables: Sequence[Table], name: str) -> np.ndarray:
-    if is_meant_as_numbers(tables[0][name]) and not tables[0][name].notation.date_format:
+    """Each row's number, or its date as one."""
+    first = tables[0][name]
+    if is_meant_as_numbers(first) and not holds_dates(first, first.counts()):
         problem = "is not a number, so the rows cannot be put in order. Correct it."
         return np.concatenate([checked_numbers(table, table[name], problem) for table in tables])
     moments, day_first = [], None
     for table in tables:
-        column = table[name]
-        try:
-            day_first = find_day_first(table, column, day_first)
-            moments.append(read_dates(table, column, day_first))
-        except InputError:
-            if column.is_word().any():
-                raise
-            moments.append(checked_numbers(table, column))  # `date_format` is for another column
+        day_first = find_day_first(table, table[name], day_first)
+        moments.append(read_dates(table, table[name], day_first))
     return np.concatenate(moments)
 
 
+def _require_filled(table: Table, column: Column, setting: str) -> None:
+    blank = column.is_blank()
+    if setting == "order_columns":  # neither a number nor a word: None, or a dash
+        blank = blank | (np.isnan(column.numbers()) & ~column.is_word())
+    if blank.any():
+        problem = f"is missing, and a split's `{SPLIT_SETTINGS[setting]}` needs every row."
+        raise table.fault(column, blank, f"{problem} Fill it in, or remove the row.")
+
+
 def split_keys(tables: Sequence[Table], request: Request) -> dict[str, np.ndarray]:
-    """Ranks over all the rows. A test file without the column ranks after the rest."""
+    """Ranks over all the rows. Those of a test file without the column rank after the rest."""
     keys = {}
     for setting, shown in SPLIT_SETTINGS.items():
         for reference in request[setting]:
             name = tables[0].find(reference, shown)
             having = [table for table in tables if name in table.names]
             for table in having:
-                if (blank := table[name].is_blank()).any():
-                    problem = f"is missing, and a split's `{shown}` needs every row. Fill it in."
-                    raise table.fault(table[name], blank, problem)
+                _require_filled(table, table[name], setting)
             if setting == "order_columns":
                 values = _moments(having, name)
-                if np.isnan(values).any():
-                    column = having[0][name]
-                    raise having[0].fault(column, np.isnan(values), "has no place in the order.")
             else:
                 values = _level_ranks(join_columns([table[name] for table in having]))
             distinct, ranks = np.unique(values, return_inverse=True)

@@ -20,6 +20,7 @@ class Kind(Enum):
     COUNTER = auto()  # 1, 2, 3, …
     IDENTIFIER = auto()  # by its name or its form
     NAMES = auto()  # short texts that hardly repeat
+    WITH_UNITS = auto()  # 12 kg
     EMPTY = auto()
 
 
@@ -36,6 +37,7 @@ _ID_NAME = re.compile(
     r"|(sample|row|record|serial|s|sl|sr|case|customer|client|patient|account|order|invoice|phone"
     r"|employee|ticket)( code)? ?(id|number|no|num|nr)|(user|item|product|passenger|movie)id"
 )
+_WITH_UNIT = re.compile(r"[+-]?\d[\d.,]*( \D{1,8}|[a-zµ°]\D{0,4})")
 _FEW_LEVELS = 20
 _ROWS_TO_JUDGE = 20  # fewer rows rise by one, or differ, by chance
 _LEAST_FILLED = 0.05
@@ -49,16 +51,19 @@ def _is_id_name(name: str) -> bool:
 def is_meant_as_numbers(column: Column) -> bool:
     """Whether any words in the column are slips among numbers, rather than values like `3+`."""
     words = column.is_word()
-    numbers = int((~np.isnan(column.numbers())).sum())
-    if not words.any() or not numbers:
-        return numbers > 0
+    present = ~np.isnan(numbers := column.numbers())
+    if not words.any() or not present.any():
+        return bool(present.any())
+    values = numbers[present]
     word_rows = np.unique(column.cells[words], return_counts=True)[1]
-    distinct_numbers = len(np.unique(column.cells[~words]))
+    distinct_numbers = len(np.unique(values))
     if distinct_numbers <= 10 and word_rows.min() > max(2, len(column) / 100):
         return False
     if distinct_numbers > 10 and len(word_rows) <= 2:
         return True
-    return word_rows.sum() <= max(numbers / 9, 1 if numbers > 2 else 0)
+    if np.count_nonzero(values != np.floor(values)) > len(column) / 4:
+        return True  # codes, such as tickets, mix words with whole numbers only
+    return word_rows.sum() <= max(len(values) / 9, 1 if len(values) > 1 else 0)
 
 
 def _dwarfs_the_rest(table: Table, column: Column, values: np.ndarray) -> bool:
@@ -76,7 +81,7 @@ def _judge_numbers(table: Table, column: Column, values: np.ndarray) -> Guess:
     if not all((part == np.floor(part)).all() for part in (values[:100], values)):
         return measurement
     named = _is_id_name(column.name)
-    unheaded = table.named and column.name == "column_1"
+    unheaded = table.named and column.name == "column_1" and "column_2" not in table.names[:2]
     padded = any(re.fullmatch(r"0\d{3,}", text) for text in islice(column.texts or (), 1000))
     enough = len(values) >= _ROWS_TO_JUDGE
     consecutive = enough and values.max() - values.min() + 1 == len(values)
@@ -87,7 +92,8 @@ def _judge_numbers(table: Table, column: Column, values: np.ndarray) -> Guess:
     if named and (identifies or distinct > _FEW_LEVELS):
         return Guess(Kind.IDENTIFIER, "an identifier, by its name", True, identifies)
     if distinct == len(values) and (unheaded or consecutive):
-        counts_rows = unheaded or values.min() in (0, 1) or column is table.columns[0]
+        rises_from_start = values[0] in (0, 1) and (np.diff(values) == 1).all()
+        counts_rows = rises_from_start or column is table.columns[0]
         return Guess(Kind.COUNTER, "a row counter", True, True) if counts_rows else measurement
     if identifies and enough and not consecutive:
         return Guess(Kind.IDENTIFIER, "long whole numbers that hardly repeat", True, True)
@@ -110,6 +116,8 @@ def _judge_texts(column: Column) -> Guess:
     remarks = rows < len(column) / 2
     if words >= 4 and (varied or remarks or distinct > 5 * _FEW_LEVELS):
         return Guess(Kind.PROSE, "free text")
+    if distinct > _FEW_LEVELS and np.mean([bool(_WITH_UNIT.fullmatch(t)) for t in sample]) > 0.9:
+        return Guess(Kind.WITH_UNITS, "numbers mixed with their units")
     if varied:
         reason = f"{distinct:,} different values in {rows:,} rows"
         return Guess(Kind.NAMES, reason, identifies=distinct == len(column))

@@ -23,6 +23,7 @@ class Expectation:
 
     names: Collection[str] = ()  # a row that holds these is the header
     familiar: bool = False  # `names` are the study's columns, so other words are no header
+    prose: bool = False  # the study needs one text only, so a file may hold just a text a line
 
 
 @dataclass
@@ -51,7 +52,8 @@ def _number_columns(body: Sequence[Row]) -> list[int]:
     found = []
     for position in ends:
         cells = [cell for row in body if not is_no_number(cell := cell_at(row, position))]
-        if sum(map(is_number, cells)) > 0.8 * len(cells):
+        words = len(cells) - sum(map(is_number, cells))
+        if words <= max(1, len(cells) / 5) and words < len(cells) / 2:
             found.append(position)
     return found
 
@@ -97,15 +99,22 @@ def _reads_like_names(row: Row, below: Sequence[Row]) -> bool:
     )
 
 
+def _heads_prose(row: Row, body: Sequence[Row]) -> bool:
+    """Whether the row has single words where the rows below have sentences."""
+    sentences = sum(any(cell.count(" ") > 2 for cell in other) for other in body)
+    return " " not in "".join(row).strip() and sentences > len(body) / 2
+
+
 def _title_length(rows: Sequence[Row], body: Sequence[Row], known: Collection[str]) -> int:
     """How many of the first rows are too sparse to be the header or data."""
     usual = Counter(len(filled(row)) for row in body).most_common(1)[0][0]
     for position, row in enumerate(rows[: min(_MOST_TITLE_ROWS, len(rows) - 1)]):
         cells = filled(row)
         sparse = len(cells) < usual and (len(cells) == 1 or len(cells) <= usual / 2)
-        cut_short = len(row) < usual - 1 or row[0].startswith(("#", "%")) and len(cells) < usual
-        # A row with blanks is data, unless a row further down is plainly the header.
-        if not (sparse or cut_short) or (len(cells) > 1 and _known_share(row, known) == 1):
+        cut_short = len(row) < usual - 1 or (row[0].startswith(("#", "%")) and len(cells) < usual)
+        lacks_corner = not row[0].strip() and len(cells) == usual - 1  # as pandas heads an index
+        is_known = len(cells) > 1 and _known_share(row, known) == 1
+        if not (sparse or cut_short) or lacks_corner or is_known:
             return position
     return 0
 
@@ -133,10 +142,11 @@ def _find_header(rows: Sequence[Row], expected: Expectation) -> tuple[int | None
         )
         return header, header + 1 + _is_units(rows[header + 1 :], number_columns)
     row, below = rows[first], rows[first + 1 :]
+    may_be_new_names = not expected.familiar or (bool(known) and _heads_prose(row, body))
     if (
         _known_share(row, known) > 0
         or _counts_columns(row, below[:40], number_columns)
-        or (not expected.familiar and not number_columns and _reads_like_names(row, below))
+        or (may_be_new_names and not number_columns and _reads_like_names(row, below))
     ):
         return first, first + 1
     while first and _could_be_data(rows[first - 1], rows[first], number_columns):
@@ -154,10 +164,14 @@ def _could_be_data(row: Row, following: Row, number_columns: Sequence[int]) -> b
 
 
 def _is_units(rows: Sequence[Row], number_columns: Sequence[int]) -> bool:
-    """Whether the row under the header has several words, and no number, over the numbers."""
+    """Whether the row under the header has units, and no number, over the numbers."""
     cells = [cell for position in number_columns if (cell := cell_at(rows[0], position))]
     words = sum(not is_no_number(cell) for cell in cells)
-    return len(rows) > 1 and words >= 2 and not any(map(is_number, cells))
+    if len(rows) > 1 and re.fullmatch(r"[-–—=+: ]{2,}", "".join(rows[0])):
+        return True  # a rule, or a dash for each unit
+    bracketed = any(re.fullmatch(r"\[.*\]|\(.*\)", cell) for cell in cells)
+    alone = len(filled(rows[0])) == len(cells)  # one word beside other cells is a slip
+    return len(rows) > 1 and not any(map(is_number, cells)) and words >= 2 - (bracketed or alone)
 
 
 def find_layout(head: Sequence[Row], header: bool | None, expected: Expectation) -> Layout:
@@ -180,14 +194,16 @@ def find_layout(head: Sequence[Row], header: bool | None, expected: Expectation)
         notes.append("Skipped a row of units under the header.")
     cells = [clean(cell) for cell in rows[at]]
     cells[0] = cells[0].removeprefix("# ")  # as NumPy writes a header
-    if len(body) > 1 and all(extent(row) == len(cells) + 1 for row in body):
-        if len({row[0] for row in body}) == len(body) and not _split_decimals(body):
-            cells.insert(0, "")  # R gives its row names no heading
+    if _has_row_names(body, len(cells)):
+        cells.insert(0, "")
     return Layout(distinct_names(cells), True, places[start - 1] + 1, notes)
 
 
-def _split_decimals(body: Sequence[Row]) -> bool:
-    """Whether the extra cell may come from an unquoted comma in a number, not from row names."""
-    return all(row[0].isdecimal() for row in body) and any(
-        int(a[0]) >= int(b[0]) for a, b in pairwise(body)
-    )
+def _has_row_names(body: Sequence[Row], headings: int) -> bool:
+    """Whether each row starts with a name that has no heading, as R writes them."""
+    if len(body) < 2 or any(extent(row) != headings + 1 for row in body):
+        return False
+    names = [row[0] for row in body]
+    if all(name.isdecimal() for name in names):  # or else an unquoted comma split a number
+        return all(int(a) < int(b) for a, b in pairwise(names))
+    return len(set(names)) == len(names)

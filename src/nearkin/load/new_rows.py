@@ -60,7 +60,8 @@ def _read(given: Any, description: Description) -> Table:
     if isinstance(given, dict) and ("path" in given or "generate" in given):
         names = description.reading["names"] if description.reading["named"] else ()
         source = given if "generate" in given else options | given
-        return read_source(source, Expectation(names, familiar=True))
+        prose = len(description.text) == 1 and description.features == description.text
+        return read_source(source, Expectation(names, familiar=True, prose=prose))
     if isinstance(given, dict):
         raise InputError("A source needs a `path`. To give columns by name, pass a DataFrame.")
     table = _memory_table(given, description)

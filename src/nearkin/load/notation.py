@@ -21,7 +21,7 @@ _NO_NUMBER = re.compile(
 )
 _INFINITY = re.compile(r"[+-]?(inf|infinity|∞)", re.IGNORECASE)
 _UNITS = re.compile(r"^([+-]?)[$€£¥₹] ?| ?[$€£¥₹%]$")
-_ACCOUNTING = re.compile(r"\(([^()+-]+)\)")
+_ACCOUNTING = re.compile(r"\(([^()+-]+)\)|([^()+-]+)-")
 _CELLS_AS_EVIDENCE = 200
 
 
@@ -46,13 +46,13 @@ def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 def read_number(text: str, decimal: str = ".", thousands: str | None = None) -> float | None:
-    """The value of `1234.5`, `1,234.5`, `$12`, `(12)` or `45%`; None for anything else."""
+    """The value of `1234.5`, `1,234.5`, `$12`, `(12)`, `12-` or `45%`; None for anything else."""
     if len(text) > 400:
         return None
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).replace("−", "-")
     if negative := _ACCOUNTING.fullmatch(text):
-        text = f"-{negative[1]}"
+        text = f"-{negative[1] or negative[2]}"
     text = _UNITS.sub(r"\1", text)
     marks = thousands or (",' ’" if decimal == "." else ".' ’")
     if _number_pattern(decimal, marks).fullmatch(text):

@@ -102,8 +102,25 @@ def _check(table: Table, roles: Roles, clustering: bool) -> None:
         need = "numbers or text to cluster on" if clustering else "column to learn from"
         raise InputError(
             f"{table.origin} has no {need}: {listing(found, most=8)}. Name columns under "
-            "`features:`, or set `delimiter:` under `data:` if they were not told apart."
+            "`features:` or `text:`, or set `delimiter:` under `data:` if they ran together."
         )
+
+
+def _cautions(spare: dict[str, Guess], needs_order: bool) -> list[str]:
+    cautions = []
+    dates = [name for name, guess in spare.items() if guess.kind is Kind.DATE]
+    if dates and needs_order:
+        cautions.append(
+            f"The dates or times in '{dates[0]}' are left out. If the aim is to predict later "
+            "rows, a random split flatters the score: hold out the latest with "
+            f"`test: {{last: 0.2, by: {dates[0]}}}`."
+        )
+    if units := [repr(name) for name, guess in spare.items() if guess.kind is Kind.WITH_UNITS]:
+        cautions.append(
+            f"The numbers in {listing(units)} are left out, because their cells also hold units. "
+            "Move the units to the header to use them."
+        )
+    return cautions
 
 
 def assign_roles(table: Table, request: Request, target: str | None) -> Roles:
@@ -142,11 +159,5 @@ def assign_roles(table: Table, request: Request, target: str | None) -> Roles:
     if request["id"] is None:
         _choose_id(roles, spare)
     _check(table, roles, clustering)
-    dates = [name for name, guess in spare.items() if guess.kind is Kind.DATE]
-    if dates and not ordering and not clustering:
-        roles.cautions.append(
-            f"The dates or times in '{dates[0]}' are left out. If the aim is to predict later "
-            "rows, a random split flatters the score: hold out the latest with "
-            f"`test: {{last: 0.2, by: {dates[0]}}}`."
-        )
+    roles.cautions = _cautions(spare, needs_order=not (ordering or clustering))
     return roles

@@ -44,8 +44,9 @@ _BY_FIRST_BYTES = {
     rb"\xd0\xcf\x11\xe0|PK\x03\x04": "excel",
     rb"(?i)%%MatrixMarket": "matrix_market",
     rb"(?i)(\xef\xbb\xbf)?(\s|%.*\n)*@relation": "arff",
-    rb"(\xef\xbb\xbf)?(#.*\n|([+-]?[\d.]+)? *\r?\n)*[^\s,;:]+ +(qid:\d+ +)?(\d+:[-+.\deE]+\s+)+"
-    rb"(#.*\n)*([^\s,;:]+\s|\Z)": "libsvm",
+    # After any comments and bare labels, a line of a label and index:value pairs, perhaps cut off.
+    rb"(\xef\xbb\xbf)?(#.*\n|[-+\d. \r]*\n)*[+-]?[\w.]+( +qid:\d+)?([ \t]+\d+:[-+.\deE]+)+"
+    rb"[ \t\r]*(#|\n|\S*\Z)": "libsvm",
 }
 _NOT_READ = {".json", ".jsonl", ".ndjson", ".xml", ".html", ".pdf", ".docx", ".pkl", ".pickle"}
 _NOT_READ |= {".h5", ".mat", ".sav", ".dta", ".rds", ".feather", ".sqlite", ".tar", ".numbers"}
@@ -70,7 +71,10 @@ def _find_format(path: Path) -> str:
 def apply_notation(table: Table, source: Source) -> Table:
     """Tell each column how to read its cells. A column without evidence follows the others."""
     notation = Notation.from_options(source)
-    marks = [notation.decimal or evident_decimal(column.texts or ()) for column in table.columns]
+    marks = [
+        notation.decimal or column.notation.decimal or evident_decimal(column.texts or ())
+        for column in table.columns
+    ]
     evident = set(marks) - {None}
     common = (
         evident.pop() if len(evident) == 1 else None if evident else source.get("usual_decimal")
@@ -172,7 +176,7 @@ def read_source(source: Source, expected: Expectation, seed: int = 0) -> Table:
         options = parts[0].settled | source if parts else source
         part = _read_file(Path(path).expanduser(), options, expected)
         parts.append(apply_notation(part, options))
-        expected = Expectation(parts[0].names if parts[0].named else (), familiar=True)
+        expected = Expectation(parts[0].names if parts[0].named else (), True, expected.prose)
     table = _joined(parts)
     if "labels" in source and table.labels is None:
         _attach_labels(table, source)

@@ -14,6 +14,9 @@ from nearkin.errors import InputError, listing
 from nearkin.load.limits import require_decompressed_size
 
 SAMPLE_BYTES = 8 * 2**20
+# A table has too few words to tell the rarer encodings from these.
+_COMMON_ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250 cp1251
+cp1253 cp1254 cp1255 cp1256 cp874 mac-roman gb18030 big5 cp932 euc-jp cp949"""
 _DECOMPRESSORS: dict[str, Callable[[Path], Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
@@ -85,17 +88,15 @@ def first_bytes(path: Path, count: int) -> bytes:
 
 
 def find_encoding(path: Path) -> str:
-    from charset_normalizer import from_bytes
+    from chardet import detect
 
-    sample = first_bytes(path, SAMPLE_BYTES)
-    if len(sample) == SAMPLE_BYTES:
-        sample = sample.rpartition(b"\n")[0] or sample  # whole characters only
-    match = from_bytes(sample).best()
-    if match is None:
-        raise InputError(
-            f"{path} is not text in a known encoding. Set `format:` or `encoding:` under `data:`."
-        )
-    return "utf_8" if match.encoding == "ascii" else match.encoding
+    found = detect(
+        first_bytes(path, SAMPLE_BYTES),
+        max_bytes=SAMPLE_BYTES,
+        include_encodings=_COMMON_ENCODINGS.split(),
+        compat_names=False,
+    )["encoding"]
+    return "utf-8" if found in (None, "ascii", "utf-8-sig") else found
 
 
 @contextmanager
@@ -111,5 +112,5 @@ def open_lines(path: Path, encoding: str) -> Iterator[Iterator[str]]:
         except UnicodeError:
             raise InputError(
                 f"{path} is not {encoding} text throughout. Set `encoding:` under `data:` "
-                "(cp1252 for Western Windows), or save the file as UTF-8."
+                "(cp1252 for Western Windows), or `format:` if it is no text file."
             ) from None

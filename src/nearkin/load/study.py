@@ -62,9 +62,12 @@ def _read_data(request: Request) -> Table:
 
 
 def _find_target(data: Table, request: Request) -> str | None:
-    has_own = data.labels is not None and not data.named  # no other column could be meant
-    if request["target"] is not None and not has_own and "labels" not in request["data"]:
-        return data.find(request["target"], "target")
+    # A matrix's labels are its target, whatever the user calls them.
+    if request["target"] is not None and (data.labels is None or data.named):
+        target = data.find(request["target"], "target")
+        if "labels" in request["data"] and target != data.labels:
+            raise InputError(f"Both `target: {target}` and `labels:` give the target. Keep one.")
+        return target
     if data.labels is None and request["task"] != "cluster":
         choices = f"one of: {listing(data.names)}" if data.columns else "a column's position"
         raise InputError(
@@ -102,7 +105,7 @@ def _read_further(
 
 
 def _encode_matrix(tables: Sequence[Table], description: Description) -> Features:
-    description.has_missing = any([has_blanks(table) for table in tables])  # noqa: C419 (check all)
+    description.has_missing = sum(map(has_blanks, tables)) > 0
     features = matrix_features(tables)
     description.features = tables[0].matrix.shape[1]
     description.numeric = position_names(features.numbers.shape[1])
@@ -144,7 +147,7 @@ def _image_shape(request: Request, data: Table, width: int) -> list[int] | None:
     if math.prod(shape) != width:
         raise InputError(
             f"`image: {list(shape)}` needs {math.prod(shape):,} number columns, and "
-            f"{data.origin} has {width:,} in use. Correct it, or `ignore:` those that are no pixels."
+            f"{data.origin} has {width:,} in use. Correct it, or `ignore:` the other columns."
         )
     return list(shape)
 
@@ -159,6 +162,7 @@ def load_dataset(request: Request) -> Dataset:
     tables = [data, *(_read_further(request, origin, data, roles, target) for origin in further)]
     selection = select_rows(tables, request, target)
     tables = selection.tables
+    cautions = [caution for table in tables for caution in table.cautions]
 
     description = Description(
         task=request["task"],
@@ -171,7 +175,7 @@ def load_dataset(request: Request) -> Dataset:
         id=roles.id,
         columns=roles.described(),
         notes=[note for table in tables for note in table.notes] + selection.notes,
-        cautions=[text for part in (*tables, roles, selection) for text in part.cautions],
+        cautions=cautions + roles.cautions + selection.cautions,
         reading={
             "options": inheritance(request["data"], data),
             "names": data.names,

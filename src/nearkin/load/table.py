@@ -86,9 +86,6 @@ class Table:
     def find(self, reference: Reference, setting: str) -> str:
         """The name of the column that a setting refers to."""
         names = self.names
-        if isinstance(reference, bool):  # YAML reads a column called `on` or `no` so
-            spellings = ("true", "yes", "on") if reference else ("false", "no", "off")
-            reference = next((name for name in names if name.lower() in spellings), str(reference))
         if isinstance(reference, int) and 0 < abs(reference) <= len(names):
             return names[reference - 1 if reference > 0 else reference]
         if (name := match_name(str(reference), names)) is not None:

@@ -48,7 +48,7 @@ def _meant_class(wanted: object, classes: Sequence[str], target: str) -> str:
 
 
 def _refuse_measurements(table: Table, column: Column, task: str) -> None:
-    if column.nominal or column.is_word().any():
+    if column.nominal or not is_meant_as_numbers(column):
         return
     numbers = column.numbers()
     values = np.unique(numbers[~np.isnan(numbers)])
@@ -98,7 +98,7 @@ def _check_classes(selection: Selection, request: Request, name: str, in_data: n
     if len(classes) > MOST_CLASSES:
         raise InputError(
             f"The target '{name}' of {origin} has {len(classes):,} classes, and the limit is "
-            f"{MOST_CLASSES:,}. Check that it is the right column, or pick some with `classes:`."
+            f"{MOST_CLASSES:,}. Pick some with `classes:`, or use `task: regress` for numbers."
         )
     if request["task"] != "classify":
         return
