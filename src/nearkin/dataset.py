@@ -77,6 +77,11 @@ class Description:
     cautions: list[str] = field(default_factory=list)  # what may make the result mislead
     reading: dict[str, Any] = field(default_factory=dict)  # private to `load`, for new rows
 
+    @property
+    def id_column(self) -> str:
+        """The id's name in a result, where it must not hide one of our own columns."""
+        return f"{self.id}_id" if self.id in _RESULT_COLUMNS else str(self.id)
+
 
 @dataclass
 class Dataset:
@@ -95,8 +100,8 @@ class Dataset:
     def identify(self, rows: np.ndarray | slice = slice(None)) -> dict[str, np.ndarray]:
         """The leading columns of a per-row result."""
         columns = {"row": self.row[rows]}
-        if self.ids is not None and (name := self.description.id):
-            columns[f"{name}_id" if name in _RESULT_COLUMNS else name] = self.ids[rows]
+        if self.ids is not None:
+            columns[self.description.id_column] = self.ids[rows]
         return columns
 
 

@@ -3,6 +3,8 @@
 import csv
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -53,15 +55,27 @@ def by_column(records: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
     return {name: [record.get(name) for record in records] for name in names}
 
 
+def _read_cells(path: Path, most: int | None = None) -> tuple[list[str], list[list[str]]]:
+    with path.open(encoding="utf-8", newline="") as stream:
+        header, *rows = islice(csv.reader(stream), None if most is None else most + 1)
+    return list(map(unescape, header)), rows
+
+
 def read_table(path: Path, text: Collection[str] = ()) -> Table:
     """Read a table back: the `text` columns as typed, every other as numbers if it holds them."""
-    with path.open(encoding="utf-8", newline="") as stream:
-        header, *rows = csv.reader(stream)
+    header, rows = _read_cells(path)
     table = {}
-    for position, name in enumerate(map(unescape, header)):
+    for position, name in enumerate(header):
         cells = [row[position] for row in rows]
-        if name not in text and all(not cell or _NUMBER.fullmatch(cell) for cell in cells):
-            table[name] = np.array([cell or "nan" for cell in cells], dtype=float)
-        else:
-            table[name] = np.array([unescape(cell) for cell in cells], dtype=object)
+        if name not in text:
+            with suppress(ValueError):
+                table[name] = np.array([cell or "nan" for cell in cells], dtype=float)
+                continue
+        table[name] = np.array([unescape(cell) for cell in cells], dtype=object)
     return table
+
+
+def read_records(path: Path, most: int | None = None) -> list[dict[str, str]]:
+    """The first rows of a table, to show them: every cell as it was written."""
+    header, rows = _read_cells(path, most)
+    return [dict(zip(header, map(unescape, row), strict=True)) for row in rows]

@@ -1,0 +1,1 @@
+"""Imputation, encoding and scaling, learnt from training rows alone."""
