@@ -1,0 +1,1 @@
+"""The chosen setting on held-out rows: scores, intervals and diagnostics."""

@@ -1,0 +1,52 @@
+"""What the fitted k-NN model shows about its data: doubtful labels, and decision regions."""
+
+import numpy as np
+
+from nearkin.dataset import Features
+from nearkin.model.knn import KnnModel
+
+_WITNESSES = 10
+_MOST_EXAMINED = 10_000
+_SUSPECTS = 100
+_GRID_POINTS = 200
+
+
+def find_suspects(model: KnnModel, seed: int) -> dict[str, np.ndarray]:
+    """The rows whose nearest others most disagree with them. Large data is sampled."""
+    target, classes = model.arrays["target"], np.array(model.description.classes, object)
+    rows = np.sort(np.random.default_rng([seed, 4]).permutation(len(target))[:_MOST_EXAMINED])
+    depth = min(_WITNESSES + 1, len(target))
+    found = model.search(model.scaler.apply(model.features.take(rows)), depth).without(rows)
+    say = model.vote(found, "uniform").predicted
+    if len(classes):
+        disagreement = (target[found.rows] != target[rows, None]).mean(axis=1)
+        doubtful = np.flatnonzero(say != target[rows])
+    else:
+        disagreement = np.abs(target[rows] - say)
+        doubtful = np.flatnonzero(disagreement)
+    # Among equals, the row whose neighbours are closest is the most surprising.
+    worst = doubtful[np.lexsort((found.distances[doubtful].mean(axis=1), -disagreement[doubtful]))][
+        :_SUSPECTS
+    ]
+    actual, say, ids = target[rows[worst]], say[worst], model.arrays.get("ids")
+    return {
+        "row": model.row_names[rows[worst]],
+        **({} if ids is None else {model.description.id_column: ids[rows[worst]]}),
+        "actual": classes[actual] if len(classes) else actual,
+        "neighbours_say": classes[say] if len(classes) else say,
+        "disagreement": disagreement[worst],
+        "neighbours": model.name_neighbours(found.take(worst))["neighbours"],
+    }
+
+
+def map_regions(model: KnnModel) -> dict[str, np.ndarray]:
+    """The model's answer at each point of a grid over its two features."""
+    low, high = (
+        extreme(model.features.numbers, axis=0).astype(float) for extreme in (np.nanmin, np.nanmax)
+    )
+    margin = np.where(high > low, 0.05 * (high - low), 0.5)
+    x, y = np.linspace(low - margin, high + margin, _GRID_POINTS).T
+    points = np.column_stack([axis.ravel() for axis in np.meshgrid(x, y)])
+    scaled = model.scaler.apply(Features(points, np.empty((len(points), 0), np.int32)))
+    predicted = model.vote(model.search(scaled, model.setting["k"])).predicted
+    return {"x": x, "y": y, "predicted": predicted.reshape(len(y), len(x))}

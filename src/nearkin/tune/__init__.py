@@ -1,0 +1,1 @@
+"""Votes and scores for every setting, from one search."""
