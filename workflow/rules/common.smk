@@ -14,6 +14,7 @@ if SOURCE.is_dir():  # a checkout runs its own library, whichever is installed
 from nearkin.errors import InputError
 from nearkin.job import failures
 from nearkin.plan import clustering, knn
+from nearkin.plan.leftovers import remove_leftovers
 from nearkin.plan.plan import Plan
 
 ENVIRONMENT = "../envs/nearkin.yaml"
@@ -50,6 +51,20 @@ DATASET_FILES = ["dataset/dataset.json", "dataset/numbers.npy", "dataset/rows.np
 onerror:
     for cause in failures(Path("results"), since=STARTED):
         logger.error(f"nearkin: {cause}")
+
+
+onsuccess:
+    tidy_finished_studies()
+
+
+def tidy_finished_studies():
+    """A run that needs a study's report knows every file that the study should have."""
+    in_use = {Path(file) for job in workflow.dag.jobs for file in (*job.input, *job.output, *job.log)}
+    outputs = [str(file) for rule in workflow.rules for file in rule.output]
+    patterns = [file.partition("}/")[2] for file in outputs if file.startswith("results/{")]
+    for study in PLAN.studies:
+        if Path(study.file("report.html")) in in_use:
+            remove_leftovers(Path(study.file("")), in_use, patterns)
 
 
 def of_study(function, *arguments):

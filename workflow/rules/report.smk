@@ -72,10 +72,15 @@ rule write_report:
     input:
         settings=settings("write_report"),
         dataset=dataset,
-        loaded=made_by("load_data", "settings/load_data.json"),
+        loaded=settings("load_data"),
         parts=of_study(PLAN.report_inputs),
     output:
-        page="results/{study}/report.html",
+        page=report(
+            "results/{study}/report.html",
+            caption="../report/page.rst",
+            category="{study}",
+            labels={"figure": "the whole report"},
+        ),
     log:
         "results/{study}/logs/write_report.log",
     wildcard_constraints:

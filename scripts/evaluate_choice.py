@@ -1,0 +1,31 @@
+"""Score the chosen setting."""
+
+from functools import partial
+from pathlib import Path
+
+from nearkin.dataset import open_dataset
+from nearkin.evaluate.summary import evaluate
+from nearkin.files import read_json, write_json
+from nearkin.job import Settings, run
+from nearkin.neighbours.found import open_neighbours
+from nearkin.split.splits import open_design
+from nearkin.tables import write_table
+
+
+def main(
+    settings: Settings,
+    dataset: list[Path],
+    splits: Path,
+    choice: Path,
+    neighbours: list[Path],
+    summary: Path,
+    predictions: Path,
+) -> None:
+    searches = partial(open_neighbours, neighbours)
+    data, design = open_dataset(*dataset), open_design(splits)
+    results, table = evaluate(data, design, read_json(choice), searches, settings)
+    write_table(predictions, table)
+    write_json(summary, results)
+
+
+run(main)

@@ -1,0 +1,20 @@
+"""Draw the validation scores."""
+
+from pathlib import Path
+
+from nearkin.figures import tuning as draw
+from nearkin.figures.style import save
+from nearkin.files import read_json
+from nearkin.job import run
+from nearkin.tables import read_table
+
+
+def main(
+    tuning: Path, choice: Path, score_by_k: list[Path], scaler_by_distance: list[Path]
+) -> None:
+    table, chosen = read_table(tuning), read_json(choice)
+    save(draw.score_by_k(table, chosen), score_by_k)
+    save(draw.scaler_by_distance(table, chosen), scaler_by_distance)
+
+
+run(main)

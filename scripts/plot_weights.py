@@ -1,0 +1,15 @@
+"""Draw the learnt column weights."""
+
+from pathlib import Path
+
+from nearkin.figures import tuning as draw
+from nearkin.figures.style import save
+from nearkin.job import run
+from nearkin.tables import read_table
+
+
+def main(weights: Path, feature_weights: list[Path]) -> None:
+    save(draw.feature_weights(read_table(weights, text=["feature"])), feature_weights)
+
+
+run(main)

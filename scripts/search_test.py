@@ -1,0 +1,29 @@
+"""Search one shard of the scored rows, for the chosen and the compared settings."""
+
+from pathlib import Path
+
+from nearkin.dataset import open_dataset
+from nearkin.evaluate.lineup import lineup
+from nearkin.evaluate.search import search_lineup
+from nearkin.files import read_json
+from nearkin.job import Settings, run
+from nearkin.neighbours.found import save_neighbours
+from nearkin.split.splits import open_design
+
+
+def main(
+    settings: Settings,
+    dataset: list[Path],
+    splits: Path,
+    choice: Path,
+    shard: int,
+    neighbours: Path,
+) -> None:
+    design = open_design(splits)
+    entrants = lineup(design, read_json(choice), settings["compare"])
+    queries = design.scored.held.shard(shard, settings["shards"])
+    found = search_lineup(open_dataset(*dataset), design.scored, queries, entrants, settings)
+    save_neighbours(neighbours, found)
+
+
+run(main)

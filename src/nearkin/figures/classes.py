@@ -1,0 +1,76 @@
+"""Figures of a classifier's held-out predictions."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from nearkin.figures.style import MUTED, SEQUENTIAL, new_figure, series, shorten
+from nearkin.tables import Table
+
+_MOST_NUMBERED, _MOST_NAMED = 20, 60
+
+
+def confusion(table: Table, summary: dict[str, Any]) -> Figure:
+    names = [shorten(name, 22) for name in table["actual"]]
+    counts = np.column_stack([column for name, column in table.items() if name != "actual"])
+    longest = max(map(len, names))
+    side = min(10.5, 3.6 + 0.25 * len(names) + 0.06 * longest)
+    title = f"{summary['scores']['accuracy']:.1%} of {summary['scored_on']} rows are classified correctly"
+    figure, [axes] = new_figure(title, (max(6.5, side + 1.2), side))
+    shares = counts / counts.sum(axis=1, keepdims=True).clip(min=1e-9)
+    image = axes.imshow(shares, cmap=SEQUENTIAL, vmin=0, vmax=1, interpolation="nearest")
+    figure.colorbar(image, label="Share of the actual class", shrink=0.8)
+    if len(names) <= _MOST_NUMBERED:
+        for y, x in np.argwhere(counts):
+            colour = "white" if shares[y, x] > 0.6 else "black"
+            text = f"{counts[y, x]:,.1f}".removesuffix(".0")
+            axes.text(
+                x, y, text, ha="center", va="center", color=colour, fontsize=10 - len(names) / 6
+            )
+    ticks = range(0, len(names), -(-len(names) // _MOST_NAMED))
+    labels, small = (
+        [names[tick] for tick in ticks],
+        {"fontsize": 10 if len(names) <= _MOST_NUMBERED else 7.5},
+    )
+    slant = {
+        "rotation": 45 if len(names) <= _MOST_NUMBERED else 90,
+        "ha": "right",
+        "va": "center",
+        "rotation_mode": "anchor",
+    }
+    axes.set_xticks(ticks, labels, **small, **(slant if longest * len(names) > 36 else {}))
+    axes.set_yticks(ticks, labels, **small)
+    axes.set(xlabel="Predicted class", ylabel="Actual class")
+    axes.grid(False)
+    return figure
+
+
+def curves(table: Table, summary: dict[str, Any]) -> Figure:
+    names = list(dict.fromkeys(table["class"]))
+    title = "How well vote shares rank the rows"
+    if summary["positive"] is not None:
+        title += f" of '{shorten(summary['positive'])}'"
+    figure, (roc, precision) = new_figure(title, (8.5, 4.6), 1, 2)
+    lines = []
+    for position, name in enumerate(names):
+        points = {column: values[table["class"] == name] for column, values in table.items()}
+        colour = series(position)["color"]
+        lines += roc.plot(points["false_positive_rate"], points["recall"], color=colour)
+        precision.plot(points["recall"], points["precision"], color=colour, drawstyle="steps-pre")
+    roc.plot([0, 1], [0, 1], ":", color=MUTED)
+    scores = {
+        name: f"{value:.3f}" for name, value in summary["scores"].items() if value is not None
+    }
+    span = {"xlim": (-0.02, 1.02), "ylim": (-0.02, 1.02)}
+    roc.set(xlabel="False positive rate", ylabel="True positive rate", title="ROC", **span)
+    precision.set(xlabel="Recall", ylabel="Precision", title="Precision and recall", **span)
+    if "roc_auc" in scores:
+        roc.set_title(f"ROC: area {scores['roc_auc']}")
+    if "average_precision" in scores:
+        precision.set_title(f"Average precision {scores['average_precision']}")
+    if len(names) > 1:
+        figure.legend(
+            lines, [shorten(name, 20) for name in names], loc="outside lower center", ncols=4
+        )
+    return figure

@@ -1,0 +1,65 @@
+"""Rows drawn as the pictures that they are."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from nearkin.dataset import Dataset
+from nearkin.figures.style import ANSWER, new_figure, shorten
+
+_MOST_SAMPLES = 12
+
+
+def draw_picture(
+    axes: Any, pixels: np.ndarray, shape: Sequence[int], interpolation: str = "nearest"
+) -> None:
+    axes.imshow(np.reshape(pixels, shape), cmap="gray_r", interpolation=interpolation)
+    axes.set(xticks=[], yticks=[])
+    axes.spines[:].set(visible=True, color="#BBBBBB")
+
+
+def _draw_row(axes: Any, dataset: Dataset, position: int, interpolation: str = "nearest") -> str:
+    """Draw a row of the data set, and return its class."""
+    assert dataset.target is not None and dataset.description.image
+    row = dataset.features.take(slice(position, position + 1))
+    pixels = row.numbers if row.counts is None else row.counts.toarray()
+    draw_picture(axes, pixels, dataset.description.image, interpolation)
+    return shorten(dataset.description.classes[dataset.target[position]], 11)
+
+
+def samples(dataset: Dataset, interpolations: Sequence[str]) -> Figure:
+    assert dataset.target is not None
+    firsts = np.unique(dataset.target, return_index=True)[1][:_MOST_SAMPLES]
+    side = min(2.2, 10 / len(firsts))
+    size = (max(5, 0.4 + side * len(firsts)), 0.9 + side * len(interpolations))
+    figure, panels = new_figure(
+        "The first picture of each class", size, len(interpolations), len(firsts)
+    )
+    for index, axes in enumerate(panels):
+        row, column = divmod(index, len(firsts))
+        name = _draw_row(axes, dataset, firsts[column], interpolations[row])
+        axes.set(title=name if row == 0 else "", ylabel=interpolations[row] if column == 0 else "")
+    return figure
+
+
+def mistakes(dataset: Dataset, wrong: Sequence[dict[str, Any]]) -> Figure:
+    if not wrong:
+        figure, [axes] = new_figure("No held-out picture was misread", (6, 0.6))
+        axes.set_axis_off()
+        return figure
+    depth = 1 + len(wrong[0]["neighbours"])
+    size = (max(6, 1.15 * len(wrong)), 0.7 + 1.05 * depth)
+    figure, panels = new_figure(
+        "Misread pictures, above their nearest neighbours", size, depth, len(wrong)
+    )
+    for column, mistake in enumerate(wrong):
+        top, *below = panels[column :: len(wrong)]
+        actual = _draw_row(top, dataset, mistake["position"])
+        read_as = shorten(dataset.description.classes[mistake["predicted"]], 11)
+        top.set_title(f"{actual}\nread as {read_as}", color=ANSWER, fontsize=9)
+        top.spines[:].set(color=ANSWER, linewidth=1.5)
+        for axes, neighbour in zip(below, mistake["neighbours"], strict=True):
+            axes.set_title(_draw_row(axes, dataset, neighbour), fontsize=9, pad=2)
+    return figure

@@ -1,0 +1,1 @@
+"""From a config to each job's settings file. Runs before any job, so it imports little."""

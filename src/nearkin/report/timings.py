@@ -1,0 +1,68 @@
+"""Two ways of doing a study's main computation, timed side by side."""
+
+import time
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from nearkin.cluster.kmeans import kmeans
+from nearkin.dataset import Dataset
+from nearkin.scale.scaler import fit_scaler
+from nearkin.textbook import dist_loop, dist_vec
+
+Record = dict[str, Any]
+
+_LOOPED_ROWS = 1000
+_LOOPED_CELLS = 2_000_000
+
+
+def _timed(work: Callable[[], Any]) -> tuple[Any, float]:
+    """The result, and the least time of a few runs, since the first loads compiled code."""
+    times: list[float] = []
+    while len(times) < 2 or (sum(times) < 1 and len(times) < 10):
+        start = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - start)
+    return result, min(times)
+
+
+def time_distances(dataset: Dataset) -> list[Record]:
+    """Euclidean distances between the halves of the first rows, by a Python loop and vectorised."""
+    width = len(dataset.description.numeric) + dataset.description.count_columns
+    rows = np.arange(
+        min(len(dataset.features), _LOOPED_ROWS, max(2, _LOOPED_CELLS // max(1, width)))
+    )
+    matrix = fit_scaler("none", dataset, rows).apply(dataset.features.take(rows))
+    halves = np.array_split(matrix if isinstance(matrix, np.ndarray) else matrix.toarray(), 2)
+    runs = {
+        name: _timed(partial(f, *halves))
+        for name, f in (("loop", dist_loop), ("vectorised", dist_vec))
+    }
+    return [
+        {
+            "method": name,
+            "seconds": seconds,
+            "pairs": found.size,
+            "largest_difference": np.abs(found - runs["loop"][0]).max(),
+        }
+        for name, (found, seconds) in runs.items()
+    ]
+
+
+def time_algorithms(dataset: Dataset, k: int, config: Mapping[str, Any]) -> list[Record]:
+    """Lloyd's and mini-batch k-means at the chosen k, with the study's other settings."""
+    scaler = fit_scaler(
+        config["scaler"], dataset, np.arange(len(dataset.features)), config["min_count"]
+    )
+    options = {
+        key: config[key]
+        for key in ("restarts", "iterations", "init", "refine", "seed", "batch_size")
+    }
+    cluster = partial(kmeans, scaler.apply(dataset.features), k, **options)
+    runs = {name: _timed(partial(cluster, algorithm=name)) for name in ("lloyd", "minibatch")}
+    return [
+        {"method": name, "seconds": seconds, "k": k, "cost": fit.cost}
+        for name, (fit, seconds) in runs.items()
+    ]

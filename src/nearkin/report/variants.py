@@ -1,0 +1,70 @@
+"""Gathering and ranking the variants of a study."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from nearkin.files import read_json
+from nearkin.tables import read_records
+from nearkin.tune.names import LOWER_IS_BETTER
+
+Record = dict[str, Any]
+
+
+def gather(
+    varied: Sequence[Sequence[str]], summaries: Sequence[Path], tables: Sequence[Path]
+) -> list[Record]:
+    """Each variant's setting, value, summary and small tables."""
+    return [
+        {
+            "setting": setting,
+            "value": value,
+            "folder": summary.parent.name,
+            "summary": read_json(summary),
+            "tables": {
+                path.stem: read_records(path) for path in tables if path.parent == summary.parent
+            },
+        }
+        for (setting, value), summary in zip(varied, summaries, strict=True)
+    ]
+
+
+def ranking(variants: Sequence[Record]) -> list[Record]:
+    """A row for each variant, ranked among those of its setting by what tuning saw, never by test."""
+    rows = []
+    for setting in dict.fromkeys(variant["setting"] for variant in variants):
+        group = sorted(
+            (v for v in variants if v["setting"] == setting), key=lambda v: -_merit(v["summary"])
+        )
+        rows += [
+            {
+                "setting": setting,
+                "value": variant["value"],
+                "rank": rank,
+                **_results(variant["summary"]),
+            }
+            for rank, variant in enumerate(group, 1)
+        ]
+    return rows
+
+
+def _merit(summary: Record) -> float:
+    if (
+        summary["task"] == "cluster"
+    ):  # unlike the cost, the silhouette can be compared across scalers and k
+        return float(summary["scores"].get("silhouette") or -1)
+    return float(
+        summary["validation"]["score"] * (-1 if summary["score"] in LOWER_IS_BETTER else 1)
+    )
+
+
+def _results(summary: Record) -> Record:
+    row = {"rows": summary["rows"], **summary["best"]}
+    if summary["task"] == "cluster":
+        return {**row, **summary["scores"]}
+    score, validation = summary["score"], summary["validation"]
+    row |= {"score": score, "validation": validation["score"], "validation_std": validation["std"]}
+    if summary["scored_on"] == "test":
+        low, high = summary["intervals"][score]
+        row |= {"test": summary["scores"][score], "test_low": low, "test_high": high}
+    return row
