@@ -3,7 +3,8 @@
 1. Take the largest k at which every boundary between neighbouring clusters lies in a clear valley.
 2. Overlapping or small clusters may leave a few valleys in doubt. A larger k is taken if none of
    its boundaries cuts through a crowd, they show valleys when taken together, and either the elbow
-   bends sharply there or its clear valleys alone set apart more groups. The sharpest bend wins.
+   bends sharply there or its clear valleys alone set apart more groups. Of several, the sharpest
+   bend wins, or else the most groups for the fewest clusters in doubt.
 3. With no such k there are no clear clusters.
 """
 
@@ -46,16 +47,24 @@ def _together(depths: np.ndarray) -> float:
     return float(depths.sum() / np.sqrt(max(len(depths), 1)))
 
 
-def bends(trials: Sequence[Trial]) -> dict[int, float]:
-    """Without clusters, cost is a power of k, so its slope on log axes is steady and this is 1."""
+def _slopes(trials: Sequence[Trial]) -> dict[int, tuple[float, float]]:
+    """How steeply the cost falls before and after each k, on log axes."""
     inertias = {1: trials[0].total} | {trial.k: trial.inertia for trial in trials}
     ks = [k for k, inertia in inertias.items() if inertia > 0]
     slopes = -np.diff(np.log([inertias[k] for k in ks])) / np.diff(np.log(ks))
-    return {
-        k: float(before / after)
-        for k, (before, after) in zip(ks[1:], pairwise(slopes), strict=False)
-        if after > 0
-    }
+    return dict(zip(ks[1:], pairwise(slopes.tolist()), strict=False))
+
+
+def bends(trials: Sequence[Trial]) -> dict[int, float]:
+    """Without clusters the cost is a power of k, so its slope is steady and each bend is near 1."""
+    return {k: before / after for k, (before, after) in _slopes(trials).items() if after > 0}
+
+
+def knee(trials: Sequence[Trial]) -> int | None:
+    """The k at which the cost, on log axes, flattens most."""
+    # A fit that is worse than a smaller k's must not make that k look like a knee.
+    flattening = {k: before - max(after, 0) for k, (before, after) in _slopes(trials).items()}
+    return max(flattening, key=flattening.__getitem__, default=None)
 
 
 def _is_overlapping(trial: Trial, clear_clusters: int, bend: float) -> bool:
@@ -84,8 +93,14 @@ def _apply_rule(trials: Sequence[Trial]) -> tuple[Trial | None, str]:
     # Of two ks that differ only by stray rows set apart, `max` keeps the first.
     clear = max(filter(is_clear, trials), key=lambda trial: trial.valleys.clusters, default=None)
     bend, clusters = bends(trials), clear.valleys.clusters if clear else 1
+
+    def merit(trial: Trial) -> tuple[float, int]:
+        sharpness, valleys = bend.get(trial.k, 1), trial.valleys
+        doubtful = valleys.clusters - valleys.groups
+        return sharpness if sharpness >= SHARP else 0, valleys.groups - doubtful
+
     if finer := [t for t in trials if _is_overlapping(t, clusters, bend.get(t.k, 1))]:
-        return max(finer, key=lambda trial: bend.get(trial.k, 1)), "overlapping"
+        return max(finer, key=merit), "overlapping"
     return clear, "valleys" if clear else "none"
 
 
@@ -107,21 +122,11 @@ def _classic_choices(trials: Sequence[Trial]) -> dict[str, int | None]:
 
     ks, gaps = column("k"), column("gap")
     return {
-        "knee": knee(ks, column("cost")),
+        "knee": knee(trials),
         "calinski_harabasz": _highest(ks, column("calinski_harabasz")),
         "silhouette": _highest(ks, column("silhouette")),
         "gap": _within_error_of_highest(ks, gaps, column("gap_error")),
     }
-
-
-def knee(ks: np.ndarray, costs: np.ndarray) -> int | None:
-    """The point of the elbow plot that lies farthest below the line between its ends.
-
-    The cost is taken on a log scale: otherwise the first few k, where it is vast, hide the rest.
-    """
-    heights = np.log(costs) if costs.min() > 0 else costs
-    below = np.interp(ks, ks[[0, -1]], heights[[0, -1]]) - heights
-    return int(ks[below.argmax()]) if below.max() > 0 else None
 
 
 def _highest(ks: np.ndarray, values: np.ndarray) -> int | None:

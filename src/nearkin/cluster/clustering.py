@@ -17,7 +17,7 @@ from nearkin.threads import thread_count
 
 Table = dict[str, Any]
 
-_NOTABLE = 0.5  # standard deviations from the overall mean
+_SLIGHT, _NOTABLE = 0.25, 0.5  # standard deviations from the overall mean
 _NOTABLE_SHARE = 0.2  # above a level's share of all rows
 _TRAITS, _WORDS = 3, 6  # named for each cluster
 _DECIDES = 0.9  # the share of the separation from which one column decides everything
@@ -57,8 +57,9 @@ class Clustering:
 
     @cached_property
     def word_table(self) -> Table:
-        centroids = self.centroids if self.is_sparse else self.centroids[:, :0]
-        return profiles.word_table(centroids, self.sizes, self.columns)
+        documents = self.points.matrix.count_nonzero(axis=0) if self.is_sparse else np.empty(0)
+        centroids = self.centroids[:, : len(documents)]
+        return profiles.word_table(centroids, self.sizes, self.columns, documents)
 
     def typical_table(self) -> Table:
         near = np.where(self.points.filled, self.near, np.inf) if self.is_sparse else self.near
@@ -92,10 +93,11 @@ class Clustering:
             return ", ".join([word for owner, word in words if owner == cluster][:_WORDS])
         differences, means = np.nan_to_num(self.moments.differences[cluster]), self.moments.means
         phrases = [
+            f"{'slightly ' * int(abs(differences[i]) < _NOTABLE)}"
             f"{'high' if differences[i] > 0 else 'low'} {self.numeric[i]} "
             f"({_rounded(means[cluster, i], self.moments.overall_deviation[i])})"
             for i in np.argsort(-np.abs(differences), kind="stable")[:_TRAITS]
-            if abs(differences[i]) >= _NOTABLE
+            if abs(differences[i]) >= _SLIGHT
         ]
         levels = [
             f"{column} is {level} in {share:.0%}"

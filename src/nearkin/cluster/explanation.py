@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from nearkin.cluster.choice import Choice, bends, distinct_trials, is_clear
+from nearkin.cluster.choice import SHARP, Choice, bends, distinct_trials, is_clear
 from nearkin.cluster.trial import CLEAR, FEWEST_ROWS, Trial, too_few_rows
 
 _CRITERIA = {
@@ -33,16 +33,17 @@ def reason(choice: Choice, trials: Sequence[Trial]) -> str:
             f"Every row is a copy of one of {choice.k} points, so {choice.k} clusters fit exactly."
         )
     if choice.basis == "valleys":
-        strays = " (a larger k that passes only sets stray rows apart)"
+        has_larger = any(trial.k > choice.k and is_clear(trial) for trial in tried)
+        strays = " (a larger k that passes only sets stray rows apart)" * has_larger
         return (
             f"{choice.k} is the largest k at which the rows thin out, beyond chance, between every "
-            f"two neighbouring clusters{strays if any(t.k > choice.k and is_clear(t) for t in tried) else ''}. "
-            f"The shallowest of these valleys is {depths.min():.1f} standard deviations deep."
+            f"two neighbouring clusters{strays}. The shallowest of these valleys is "
+            f"{depths.min():.1f} standard deviations deep."
         )
     if choice.basis == "overlapping":
         bend = bends(tried).get(choice.k, 1)
         bent = (
-            f" The cost falls {bend:.1f} times as steeply before it as after." if bend > 1 else ""
+            f" The cost falls {bend:.1f} times as steeply before it as after." if bend >= SHARP else ""
         )
         return (
             f"At k = {choice.k} the rows thin out between the clusters taken together, and no "
@@ -69,7 +70,7 @@ def agreement(choice: Choice) -> str:
     if others:
         sentences.append(f"{'but ' if same else ''}{joined(others)}.")
     if others and choice.k == 1:
-        sentences.append("The knee, Calinski-Harabasz and the silhouette name a k even for noise.")
+        sentences.append("Such criteria name a k even for noise.")
     return " ".join(sentence[0].upper() + sentence[1:] for sentence in sentences)
 
 

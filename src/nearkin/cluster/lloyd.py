@@ -23,7 +23,7 @@ def fill_clusters(
         used = cluster_sizes(assignment.labels, len(centroids)) > 0
         if used.all():
             return centroids, assignment
-        worst = assignment.near.argmax(keepdims=True)
+        worst = assignment.near.argmax(axis=0, keepdims=True)
         if assignment.near[worst] > 0:
             centroids = centroids.copy()
             centroids[used.argmin()] = points.take(worst)[0]

@@ -112,15 +112,21 @@ def category_table(
     return _table(("cluster", "column", "level", "rows", "share", "overall_share"), records)
 
 
-def word_table(centroids: np.ndarray, sizes: np.ndarray, words: Sequence[str]) -> dict[str, Any]:
-    """The words that weigh most in each centroid beyond what they weigh in the others."""
+def word_table(
+    centroids: np.ndarray, sizes: np.ndarray, words: Sequence[str], documents: np.ndarray
+) -> dict[str, Any]:
+    """The words that weigh most in each centroid beyond what they weigh in the others.
+
+    `documents` counts the rows that use each word. One that most use, like "the", says little.
+    """
     total, records = (centroids * sizes[:, None]).sum(axis=0), []
+    rarity = np.log((1 + sizes.sum()) / np.maximum(documents, 1))
     for cluster, (weights, size) in enumerate(zip(centroids, sizes, strict=True)):
-        excess = weights - (total - size * weights) / max(sizes.sum() - size, 1)
-        for rank, word in enumerate(np.argsort(-excess, kind="stable")[:_TOP_WORDS], 1):
-            if excess[word] > 0:
-                records.append((cluster, rank, str(words[word]), weights[word], excess[word]))
-    return _table(("cluster", "rank", "word", "weight", "excess"), records)
+        scores = rarity * (weights - (total - size * weights) / max(sizes.sum() - size, 1))
+        for rank, word in enumerate(np.argsort(-scores, kind="stable")[:_TOP_WORDS], 1):
+            if scores[word] > 0:
+                records.append((cluster, rank, str(words[word]), weights[word], scores[word]))
+    return _table(("cluster", "rank", "word", "weight", "score"), records)
 
 
 def _table(names: Sequence[str], records: Sequence[Sequence[Any]]) -> dict[str, Any]:

@@ -19,6 +19,7 @@ def elbow_table(trials: Sequence[Trial]) -> dict[str, Any]:
             {name: getattr(trial, name) for name in _MEASURES}
             | {
                 "shallowest_valley": min(trial.valleys.depths.tolist(), default=None),
+                "median_valley": np.median(depths) if len(depths := trial.valleys.depths) else None,
                 "separate_groups": trial.valleys.groups,
                 "smallest_cluster": int(trial.sizes.min()),
             }

@@ -65,7 +65,7 @@ def too_few_rows(k: int, distinct: int) -> str:
 
 
 def save_trials(path: Path, trials: Iterable[Trial]) -> None:
-    arrays = {}
+    arrays: dict[str, Any] = {}
     for trial in trials:
         fields = asdict(trial)
         fields |= fields.pop("valleys")

@@ -1,8 +1,8 @@
 """Whether the rows thin out between neighbouring clusters.
 
-k-means draws k boundaries through anything. A real boundary lies in a valley: along the line between
-two centroids, fewer rows lie in the middle than at either end. No single hump shows that, whatever
-its shape.
+k-means draws boundaries through anything. A real one lies in a valley: along the line between two
+centroids, fewer rows lie in the middle than at either end. No single hump shows that, whatever its
+shape.
 """
 
 from collections.abc import Iterator
@@ -17,6 +17,8 @@ Boundary = tuple[int, int, float]  # two clusters, and the depth of the valley b
 _NEIGHBOURS = 3  # tried for each cluster, beside those that keep all the clusters linked
 _FACING = 0.5  # two clusters are neighbours when this share of each faces the other
 _DEPTH = 0.95  # a middle denser than this share of the end is flat, however many rows say so
+_FEW_ROWS, _HALVINGS = 2000, 4  # few rows are halved in several ways, lest luck decide
+_NEXT_TO_NONE = 1e-9
 _WIDEST_STEP = 3  # in deviations; a column that is nearly constant must not drown the others
 
 # Windows on the line, whose ends are at 0 and 1. The first of each is the plain test. The others
@@ -28,15 +30,15 @@ _PRICE_OF_LOOKING = 0.8
 
 def _excess(end: np.ndarray, middle: np.ndarray, share: np.ndarray) -> np.ndarray:
     """The binomial test, as a signed z, that the end holds more than `share` of both windows."""
-    total = np.maximum(end + middle, 1)
+    total = np.maximum(end + middle, _NEXT_TO_NONE)
     deviance = sum(
-        count * np.log(np.maximum(count, 1) / (total * expected))
+        count * np.log(np.maximum(count, _NEXT_TO_NONE) / (total * expected))
         for count, expected in ((end, share), (middle, 1 - share))
     )
     return np.sign(end - total * share) * np.sqrt(2 * np.maximum(deviance, 0))
 
 
-def valley_depth(positions: np.ndarray) -> float:
+def valley_depth(positions: np.ndarray, copies: int = 1) -> float:
     """The evidence that rows at these positions are sparser between 0 and 1 than at both."""
     positions = np.sort(positions)
     ends = np.array([0, 1])[:, None, None]
@@ -46,7 +48,7 @@ def valley_depth(positions: np.ndarray) -> float:
     in_middles = np.diff(positions.searchsorted(_MIDDLES))[:, 0]
     end_widths = 2 * _END_REACHES[:, None]
     shares = end_widths / (end_widths + _DEPTH * np.diff(_MIDDLES)[:, 0])
-    evidence = _excess(at_ends, in_middles, shares)  # end × reach × middle
+    evidence = _excess(at_ends / copies, in_middles / copies, shares)  # end × reach × middle
     plain, best = evidence[:, 0, 0].min(), evidence.max(axis=1).min(axis=0).max()
     return float(max(plain, best - _PRICE_OF_LOOKING) if plain > 0 else plain)
 
@@ -67,7 +69,7 @@ def _spanning_pairs(between: np.ndarray) -> set[tuple[int, int]]:
 
 
 class _Half:
-    """Half of the rows, seen from the other half's centroids, so that no row shapes its own line."""
+    """Half of the rows, seen from the other half's centroids: no row shapes its own line."""
 
     def __init__(self, points: Points, labels: np.ndarray, centroids: np.ndarray) -> None:
         distances = points.distances(centroids)
@@ -89,11 +91,13 @@ class _Half:
 
 
 def _boundaries(points: Points, labels: np.ndarray, centroids: np.ndarray) -> Iterator[Boundary]:
-    by_cluster, k = np.argsort(labels, kind="stable"), len(centroids)
-    halves = []
-    for seen, unseen in ((by_cluster[::2], by_cluster[1::2]), (by_cluster[1::2], by_cluster[::2])):
-        means = points.subset(unseen).pull(centroids, labels[unseen], np.zeros(k))
-        halves.append(_Half(points.subset(seen), labels[seen], means))
+    k, halvings = len(centroids), _HALVINGS if len(labels) <= _FEW_ROWS else 1
+    halves, rng = [], np.random.default_rng(0)
+    for _ in range(halvings):
+        order = np.lexsort((rng.random(len(labels)), labels))
+        for seen, unseen in ((order[::2], order[1::2]), (order[1::2], order[::2])):
+            means = points.subset(unseen).pull(centroids, labels[unseen], np.zeros(k))
+            halves.append(_Half(points.subset(seen), labels[seen], means))
 
     def along(cluster: int, one: int, other: int) -> tuple[np.ndarray, np.ndarray]:
         positions, facing = zip(*(half.along(cluster, one, other) for half in halves), strict=True)
@@ -108,7 +112,8 @@ def _boundaries(points: Points, labels: np.ndarray, centroids: np.ndarray) -> It
         if (one, other) in links or min(facing.mean() for _, facing in sides) >= _FACING:
             start, end = (positions.mean() for positions, _ in sides)
             counted = np.concatenate([positions[facing] for positions, facing in sides])
-            yield one, other, valley_depth((counted - start) / (end - start)) if end > start else 0
+            depth = valley_depth((counted - start) / (end - start), halvings) if end > start else 0
+            yield one, other, depth
 
 
 def find_valleys(points: Points, labels: np.ndarray, centroids: np.ndarray) -> Valleys:

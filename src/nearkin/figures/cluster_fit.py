@@ -42,7 +42,7 @@ def silhouettes(table: Table, choice: dict[str, Any]) -> Figure:
 def restarts(runs: Table, elbow: Table, convergence: Table, choice: dict[str, Any]) -> Figure:
     figure, (spread, descent) = new_figure("Restarts and convergence", (9.5, 4.2), columns=2)
     kept = elbow["cost"][elbow["k"].searchsorted(runs["k"])]
-    excess = runs["cost"] / np.where(kept > 0, kept, np.nan) - 1
+    excess = (runs["cost"] - kept) / np.where(kept > 0, kept, np.inf)
     spread.plot(
         runs["k"], excess, "o", alpha=0.45, markeredgewidth=0, markersize=5, label="A restart"
     )

@@ -55,13 +55,13 @@ def projection(points: Table, summary: Summary) -> Figure:
     return figure
 
 
-def _cell(value: float) -> str:
-    if np.isnan(value):
-        return ""
-    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e4, "k")):
-        if size <= abs(value) < 1e12:
-            return f"{value / (1e3 if suffix == 'k' else size):.3g}{suffix}"
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e4 else f"{value:.3g}"
+def _cells(means: np.ndarray) -> list[str]:
+    """One column's means, with the digits that tell them apart if those fit in a cell."""
+    known = means[~np.isnan(means)]
+    span = (np.ptp(known) or abs(known[0]) or 1) if len(known) else 1
+    decimals = max(0, 1 - int(np.floor(np.log10(span))))
+    form = f",.{decimals}f" if all(len(f"{v:,.{decimals}f}") <= 8 for v in known) else ".3g"
+    return ["" if np.isnan(mean) else f"{mean:z{form}}".replace("-", "−") for mean in means]
 
 
 def profiles(table: Table, summary: Summary) -> Figure:
@@ -78,12 +78,12 @@ def profiles(table: Table, summary: Summary) -> Figure:
     shown = differences[:, strongest]
     reach = np.clip(np.abs(np.nan_to_num(shown)).max(), 1, 3)
     image = axes.imshow(shown, cmap=DIVERGING, vmin=-reach, vmax=reach, aspect="auto")
-    for (row, column), mean in np.ndenumerate(means[:, strongest]):
+    for (column, row), cell in np.ndenumerate([_cells(means[:, i]) for i in strongest]):
         colour = "white" if abs(shown[row, column]) > 0.6 * reach else "black"
         axes.text(
             column,
             row,
-            _cell(mean),
+            cell,
             ha="center",
             va="center",
             size=8,
@@ -128,12 +128,12 @@ def top_words(table: Table, summary: Summary) -> Figure:
     figure, panels = _grid(title, len(clusters), 4, (2.7, 0.6 + 0.19 * count))
     for number, (axes, cluster) in enumerate(zip(panels, clusters, strict=True)):
         rows = np.flatnonzero(table["cluster"] == number)[:count]
-        axes.barh(range(len(rows)), table["excess"][rows], color=series(number)["color"])
+        axes.barh(range(len(rows)), table["score"][rows], color=series(number)["color"])
         axes.set_yticks(range(len(rows)), [shorten(word, 16) for word in table["word"][rows]])
         axes.set(title=_name(cluster, summary), ylim=(count - 0.4, -0.6))
         axes.tick_params(labelsize=8.5, length=0)
         axes.grid(False, axis="y")
-    figure.supxlabel("Weight in the centroid, beyond that in the others", size=10)
+    figure.supxlabel("Weight in the centroid beyond that in the others, times the word’s rarity", size=10)
     return figure
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
-from nearkin.figures.style import ANSWER, COLOURS, MUTED, new_figure
+from nearkin.figures.style import ANSWER, COLOURS, new_figure
 from nearkin.tables import Table
 
 _RING = {"marker": "o", "markersize": 12, "markerfacecolor": "none", "color": "black", "ls": ""}
@@ -48,30 +48,33 @@ def elbow(table: Table, choice: dict[str, Any]) -> Figure:
         mark_choice(axes, ks, choice)
         _ring(axes, ks, costs, knee, f"Knee: k = {knee}")
     panels[0].set(ylabel="Cost (mean squared distance to the centroid)", ylim=(0, None))
-    panels[0].legend(loc="upper right" if costs[-1] < 0.7 * costs[0] else "lower right")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     if with_log:
-        logarithmic, ratio = panels[1], costs.max() / costs.min()
-        logarithmic.plot(ks[[0, -1]], costs[[0, -1]], color=MUTED, ls=":", lw=1)
-        logarithmic.set(yscale="log", ylabel="Cost, on a log scale")
-        logarithmic.set_title("The knee is farthest below the dotted line")
-        ticks = (
-            LogLocator(subs=(1, 2, 5) if ratio < 1000 else (1,)) if ratio > 8 else MaxNLocator(6)
-        )
-        logarithmic.yaxis.set_major_locator(ticks)
-        logarithmic.yaxis.set_major_formatter(FuncFormatter(lambda cost, _: f"{cost:.4g}"))
-        logarithmic.yaxis.set_minor_formatter(NullFormatter())
-        panels[0].set_title("More clusters always cost less")
+        panels[0].set_title("More clusters cost less")
+        panels[1].set(xscale="log", yscale="log", ylabel="Cost", xlim=(ks[0] / 1.1, ks[-1] * 1.1))
+        panels[1].set_title("On log axes, the knee is where it flattens most")
+        _label_log_axis(panels[1].xaxis, ks[-1] / ks[0], whole=True)
+        _label_log_axis(panels[1].yaxis, costs.max() / costs.min(), whole=False)
     return figure
+
+
+def _label_log_axis(axis: Any, ratio: float, whole: bool) -> None:
+    """Plain numbers, and enough of them when the axis spans little."""
+    spaced = LogLocator(subs=(1, 2, 5) if ratio < 1000 else (1,))
+    axis.set_major_locator(spaced if ratio > 12 else MaxNLocator(7, integer=whole))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.4g}"))
+    axis.set_minor_formatter(NullFormatter())
 
 
 def criteria(table: Table, choice: dict[str, Any]) -> Figure:
     figure, panels = new_figure(f"The evidence for each k: {_verdict(choice)}", (9.5, 6.6), 2, 2)
     ks, depths, clear = table["k"], table["shallowest_valley"], choice["clear_valley"]
-    panels[0].bar(ks, depths, color=np.where(depths >= clear, COLOURS[0], "#B8B8B8"))
-    panels[0].axhline(clear, color="black", lw=1, ls=":", label="Clear from here up")
-    panels[0].set(
-        title="The shallowest valley between clusters", ylabel="Depth (standard deviations)"
-    )
+    colours = np.where(depths >= clear, COLOURS[0], "#B8B8B8")
+    panels[0].bar(ks, depths, color=colours)
+    panels[0].plot(ks, table["median_valley"], "_", color="black", mew=1.5, label="Median valley")
+    panels[0].axhline(clear, color="black", lw=1, ls=":", label="A clear valley")
+    panels[0].set(title="The shallowest valley between clusters", ylabel="Depth (deviations)")
+    panels[0].update_datalim([(ks[0], 0)])
     for axes, (name, (title, label)) in zip(panels[1:], _CRITERIA.items(), strict=True):
         preferred = choice["criteria"].get(name)
         errors = table.get(f"{name}_error")
@@ -81,10 +84,10 @@ def criteria(table: Table, choice: dict[str, Any]) -> Figure:
         if np.isnan(table[name]).all():
             axes.text(0.5, 0.5, "Not defined for this data", ha="center", transform=axes.transAxes)
             axes.set_yticks([])
-    entries = {}
+    entries: dict[str, Any] = {}
     for axes in panels:
         mark_choice(axes, ks, choice)
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    figure.legend(entries.values(), entries, loc="outside lower center", ncols=3)
+    figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=4)
     return figure
