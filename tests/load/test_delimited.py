@@ -58,6 +58,8 @@ RESAVED = {
     "another letter case": CLEAN.replace("81,Lyon", "81,lyon"),
     "separator hint": "sep=;\n" + CLEAN.replace(",", ";"),
     "title": f"Survey of 2024\n\n{CLEAN}",
+    "long title": "# A line of notes\n" * 6 + CLEAN,
+    "comment between rows": CLEAN.replace("-0.75", "# checked\n-0.75"),
     "padded title": f"Survey,,,\nExported by,Kim,,\n,,,\n{CLEAN}",
     "group names": f"size,size,place,label\n{CLEAN}",
     "units": f"{HEADER}\nm,kg,,\n{BODY}",
@@ -146,6 +148,7 @@ def test_numbers_are_correctly_rounded(load, write):
         ("x,x,,kind\n1,5,2,a\n4,3,9,b\n", ["x", "x_2", "column_3"]),
         ('"x" "kind"\n"1" 1.5 "a"\n"2" 2.5 "b"\n', ["x"]),
         (",x,kind\n0,1.5,a\n7,2.5,b\n", ["x"]),
+        ("4,5,7,8,9,kind\n" + "1,5,2,7,7,a\n4,3,9,1,1,b\n" * 2, ["4", "5", "7", "8", "9"]),
         ("colour,kind\nred,a\nblue,b\nred,b\n", ["colour"]),
         ("red,a\nblue,b\nred,b\n", ["column_1"]),
         ("1,2,3,a\n4,5,6,b\n", ["column_1", "column_2", "column_3"]),
@@ -153,6 +156,20 @@ def test_numbers_are_correctly_rounded(load, write):
 )
 def test_header(load, write, text, names):
     assert load(write(text), -1).description.features == names
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("x\n1,5\n2,25\n", [[1.5], [2.25]]),
+        ("1,5 2\n3,5 4,5\n", [[1.5, 2], [3.5, 4.5]]),
+        ("1,5\n2,25\n", [[1, 5], [2, 25]]),
+        ("1, 5\n2, 25\n", [[1, 5], [2, 25]]),
+        ("1 2\t3\n4 5\t6\n", [[1, 2, 3], [4, 5, 6]]),
+    ],
+)
+def test_commas_and_spaces_among_bare_numbers(load, write, text, numbers):
+    assert load(write(text), task="cluster").features.numbers.tolist() == numbers
 
 
 def test_first_row_with_many_blanks_is_no_title(load, write):

@@ -27,8 +27,17 @@ def test_workbook(load, tmp_path):
         np.testing.assert_array_equal(dataset.features.numbers[:, 0], [1.234, 0.1 + 0.7, np.nan])
         assert dataset.description.classes == ["1", "2"]
         assert dataset.keys["day"].tolist() == [2, 0, 1]
-    with pytest.raises(InputError, match="no sheet 'Other'. Its sheets are: Sheet, Data"):
+    with pytest.raises(InputError, match=r"no sheet 'Other'. Its sheets are: Sheet, Data"):
         load({"path": path, "sheet": "Other"}, "kind")
+
+
+def test_cell_merged_over_rows_is_in_each(load, tmp_path):
+    workbook = openpyxl.Workbook()
+    for row in ([], [None, "kind", "x"], [None, "a", 1], [None, None, 2], [None, "b", 3]):
+        workbook.active.append(row)
+    workbook.active.merge_cells("B3:B4")
+    workbook.save(path := tmp_path / "book.xlsx")
+    assert load(path, 1).target.tolist() == [0, 0, 1]
 
 
 def test_text_with_a_workbook_extension(load, write):
@@ -153,7 +162,7 @@ def test_npz(load, tmp_path):
         dataset = load(source)
         np.testing.assert_array_equal(dataset.features.numbers, MATRIX)
         assert dataset.target.tolist() == LABELS.tolist()
-    with pytest.raises(InputError, match="holds the arrays p, q.*`key:`"):
+    with pytest.raises(InputError, match=r"holds the arrays p, q.*`key:`"):
         load(odd)
 
 
@@ -170,7 +179,7 @@ def test_pickle_needs_permission(load, save):
     bundle = np.empty(4, object)
     bundle[:] = [sparse.csr_matrix(MATRIX), LABELS, np.array(["oil", "gas"]), ["x", "y", "z"]]
     path = save("news.npy", bundle)
-    with pytest.raises(InputError, match="can run any code.*allow_pickle: true"):
+    with pytest.raises(InputError, match=r"can run any code.*allow_pickle: true"):
         load(path)
     dataset = load({"path": path, "allow_pickle": True})
     assert [dataset.description.classes[code] for code in dataset.target] == ["gas", "oil"] * 2
@@ -180,7 +189,7 @@ def test_pickle_needs_permission(load, save):
 
 def test_matrix_faults(load, save, write):
     matrix, labels = save("x.npy", MATRIX), save("y.npy", LABELS)
-    with pytest.raises(InputError, match="needs a target.*`labels:`"):
+    with pytest.raises(InputError, match=r"needs a target.*`labels:`"):
         load(matrix)
     with pytest.raises(InputError, match="has 3 labels for 4 rows"):
         load({"path": matrix, "labels": save("few.npy", LABELS[:3])})
@@ -192,7 +201,7 @@ def test_matrix_faults(load, save, write):
     with pytest.raises(InputError, match="line 2: expected a label"):
         load(write("1 1:2\n0 1:x\n", "bad"))
     huge = "%%MatrixMarket matrix coordinate real general\n9999999999999 2 1\n1 1 1\n"
-    with pytest.raises(InputError, match="needs about .* GB of memory"):
+    with pytest.raises(InputError, match=r"needs about .* GB of memory"):
         load(write(huge, "huge.mtx"), task="cluster")
 
 

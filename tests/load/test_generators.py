@@ -3,11 +3,11 @@ import sys
 
 import numpy as np
 import pytest
+from real_data import ROOT
 from scipy.spatial.distance import pdist
 from sklearn.neighbors import KNeighborsClassifier
 
 from nearkin.errors import InputError
-from real_data import ROOT
 
 
 def centres(dataset):

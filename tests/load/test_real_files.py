@@ -2,9 +2,8 @@
 
 import numpy as np
 import pytest
-from sklearn import datasets
-
 from real_data import ROOT, real
+from sklearn import datasets
 
 # Task and target; then the rows, number columns, category columns and classes, and the id.
 EXPECTED = {

@@ -227,7 +227,7 @@ def test_dates_are_put_in_order(load, table, dates):
 
 def test_ambiguous_dates_need_a_format(load, table):
     path = table(day=["01/01/2024", "01/02/2024", "02/01/2024"], x=1.5, y=[0, 1, 0])
-    with pytest.raises(InputError, match="row 2 .*day or the month first.*`date_format:`"):
+    with pytest.raises(InputError, match=r"row 2 .*day or the month first.*`date_format:`"):
         load(path, "y", order_columns=["day"])
     for spelling, ranks in (("%d/%m/%Y", [0, 2, 1]), ("%m/%d/%Y", [0, 1, 2])):
         dataset = load({"path": path, "date_format": spelling}, "y", order_columns=["day"])

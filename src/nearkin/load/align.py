@@ -43,7 +43,7 @@ def align(
     table: Table, names: Sequence[str], named: bool, needed: Collection[str], target: str | None
 ) -> Table:
     """The table under the data's `names`. Those not `needed` may be absent; extra ones go."""
-    table = as_columns(table)
+    table, needed = as_columns(table), set(needed)
     if named and table.named:
         found = _by_name(table, names)
     else:

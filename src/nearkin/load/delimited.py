@@ -56,15 +56,29 @@ def _is_spaced(lines: list[str]) -> bool:
     return width > 1 and (count > 0.6 * len(rows) if has_numbers else count == len(rows) > 20)
 
 
+def _separates_nothing(mark: str, lines: list[str]) -> bool:
+    """Whether the one mark on the lines is only padding, or a decimal comma."""
+    if mark == "\t":  # columns lined up with both spaces and tabs
+        cells = [cell.strip() for cell in lines[-1].split("\t")]
+        return any(c and not is_number(c) and all(map(is_number, c.split())) for c in cells)
+    words = [word for line in lines[-10:] for word in line.split() if mark in word]
+    if mark != "," or not all(re.fullmatch(r"-?\d+,\d+", word) for word in words):
+        return False
+    has_one_name = re.fullmatch(r"[^\W\d]\w*", lines[0].strip())
+    return bool(has_one_name) or len(lines[-1].split()) > 1
+
+
+def _frequent_marks(lines: list[str]) -> list[str]:
+    return [mark for mark in "\t;|," if sum(mark in line for line in lines) > 0.6 * len(lines)]
+
+
 def _guess_delimiter(head: list[str]) -> str:
     lines = [line for line in head if line.strip()][:_LINES_JUDGED]
     # A quoted cell may span lines, and what it holds says nothing of the delimiter.
     bare = [line for line in _QUOTED.sub("q", "".join(lines)).split("\n") if line.strip()]
-    frequent = [mark for mark in "\t;|," if sum(mark in line for line in bare) > 0.6 * len(bare)]
-    if frequent == ["\t"]:
-        leading = bare[-1].partition("\t")[0].strip()
-        if not is_number(leading) and all(map(is_number, leading.split() or "-")):
-            frequent = []  # columns lined up with both spaces and tabs
+    frequent = _frequent_marks(bare) or _frequent_marks(bare[len(bare) * 2 // 3 - 1 :])
+    if len(frequent) == 1 and _separates_nothing(frequent[0], bare):
+        frequent = []
     if not frequent:
         return SPACES if _is_spaced(lines) else "\t"  # a single column
     if len(frequent) > 1 and not re.search(r"\D,|,\D", "\n".join(bare[len(bare) // 2 :])):

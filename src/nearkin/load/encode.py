@@ -78,5 +78,9 @@ def encode_ids(tables: Sequence[Table], name: str) -> np.ndarray:
 
 
 def _as_typed(column: Column) -> np.ndarray:
+    numbers = column.cells
+    if column.texts is None and (np.abs(numbers) < 2**53).all() and not (numbers % 1).any():
+        whole = numbers.astype(np.int64)  # millions of ids, without a Python string for each
+        return whole.astype(f"U{max(len(str(whole.min())), len(str(whole.max())))}")
     texts, cells = column.typed
     return np.array(texts, str)[cells]

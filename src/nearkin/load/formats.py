@@ -1,6 +1,7 @@
 """Tables that are not delimited text: workbooks, Parquet, ARFF, and folders of documents."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -21,20 +22,38 @@ _OTHER_TYPES = re.compile(
 
 
 def _choose_sheet(path: Path, workbook: Any, wanted: str | int | None) -> Any:
+    from python_calamine import SheetVisibleEnum
+
     names = workbook.sheet_names
     if wanted is None:
-        from python_calamine import SheetVisibleEnum
-
         shown = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = [workbook.get_sheet_by_name(name) for name in shown or names]
-        # A cover sheet or a page of notes is far smaller than the data.
-        largest = max(sheet.height * sheet.width for sheet in sheets)
-        return next(sheet for sheet in sheets if sheet.height * sheet.width >= largest / 10)
-    if isinstance(wanted, int) and 1 <= wanted <= len(names):
-        return workbook.get_sheet_by_index(wanted - 1)
-    if (name := match_name(str(wanted), names)) is None:
+    elif isinstance(wanted, int) and 0 < abs(wanted) <= len(names):
+        shown = [names[wanted - 1 if wanted > 0 else wanted]]
+    elif (name := match_name(str(wanted), names)) is not None:
+        shown = [name]
+    else:
         raise InputError(f"{path} has no sheet '{wanted}'. Its sheets are: {listing(names)}.")
-    return workbook.get_sheet_by_name(name)
+    sheets = [workbook.get_sheet_by_name(name, load_merged_cells=True) for name in shown or names]
+    # A cover sheet or a page of notes is far smaller than the data.
+    largest = max(sheet.height * sheet.width for sheet in sheets)
+    return next(sheet for sheet in sheets if sheet.height * sheet.width >= largest / 10)
+
+
+def _sheet_rows(sheet: Any, decimal: str, skipped: int) -> list[list[str]]:
+    """The cells as text, from the first column in use. A cell merged over rows is in each."""
+    from python_calamine import MergedCellsNotSupported
+
+    rows = [
+        [cell_text(c).replace(".", decimal) if isinstance(c, float) else cell_text(c) for c in row]
+        for row in sheet.to_python()
+    ]
+    top, left = sheet.start or (0, 0)
+    with suppress(MergedCellsNotSupported):
+        for (first, column), (last, last_column) in sheet.merged_cell_ranges:
+            if first >= top and left <= column == last_column < left + sheet.width:
+                for row in rows[first - top + 1 : last - top + 1]:
+                    row[column - left] = rows[first - top][column - left]
+    return rows[max(0, skipped - top) :]
 
 
 def read_excel(path: Path, source: Source, expected: Expectation) -> Table:
@@ -50,12 +69,8 @@ def read_excel(path: Path, source: Source, expected: Expectation) -> Table:
             f"{path} cannot be read as a workbook: {error}. Save it again without a password, "
             "or set `format:` under `data:`."
         ) from error
-    above = sheet.start[0] if sheet.start else 0  # empty rows, which the sheet does not return
     decimal = Notation.from_options(source).decimal or "."
-    rows = [
-        [cell_text(c).replace(".", decimal) if isinstance(c, float) else cell_text(c) for c in row]
-        for row in sheet.to_python()[max(0, source.get("skip_rows", 0) - above) :]
-    ]
+    rows = _sheet_rows(sheet, decimal, source.get("skip_rows", 0))
     if not any(map(extent, rows[:HEAD_ROWS])):
         raise InputError(f"{path}: the sheet '{sheet.name}' is empty.")
     layout = find_layout(rows[:HEAD_ROWS], source.get("header"), expected)

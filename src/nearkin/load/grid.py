@@ -14,12 +14,14 @@ from nearkin.load.notation import Notation, evident_decimal, is_no_number, is_nu
 from nearkin.load.table import Source, Table, counted, position_names
 
 _CELLS_AT_ONCE = 1_000_000
+_CELLS_JUDGED = 50_000
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9]\d{0,14}")
 _TOTAL = re.compile(r"(grand )?(totals?|totale|sum|summe|gesamt|合计|合計):?", re.IGNORECASE)
 
 
 def measured_columns(body: Sequence[Row], width: int, decimal: str | None) -> dict[int, str]:
     """The decimal mark of each column of ever-changing numbers, whose text need not be kept."""
+    body = body[: max(30, _CELLS_JUDGED // width)]
     mark = decimal or evident_decimal(cell for row in body for cell in row) or "."
     found = {}
     for position in range(width):
@@ -44,6 +46,8 @@ def _fitted(rows: Iterable[Row], table: Table, width: int, strict: bool) -> Iter
     """The rows, each with a cell for every column."""
     number, short = 0, []
     for row in rows:
+        if 0 < len(row) < width and row[0].startswith(("# ", "\x1a")):
+            continue  # a comment, or the mark that ends a DOS file
         if len(row) != width or not row[0]:
             if not filled(row):
                 if len(row) > 1 or width == 1:

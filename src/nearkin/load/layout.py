@@ -86,6 +86,19 @@ def _counts_columns(row: Row, body: Sequence[Row], number_columns: Sequence[int]
     return 1900 <= leading[0] <= 2100 and (len(cells) > 2 or fractions)
 
 
+def _is_spectrum(row: Row, below: Sequence[Row]) -> bool:
+    """Whether the row is rising numbers, such as wavelengths, and a name over the labels."""
+    numbers = [read_number(cell) or 0 for cell in row if is_number(cell)]
+    if len(numbers) < 5 or any(a >= b for a, b in pairwise(numbers)):
+        return False
+    words = [position for position, cell in enumerate(row) if not is_number(cell)]
+    columns = ({cell_at(other, position) for other in below} for position in words)
+    return any(
+        len(values) <= len(below) / 2 and cell_at(row, position) not in values
+        for position, values in zip(words, columns, strict=True)
+    )
+
+
 def _reads_like_names(row: Row, below: Sequence[Row]) -> bool:
     """With no numbers to go by: names are short, distinct, and do not recur in their column."""
     cells = filled(row)
@@ -146,6 +159,7 @@ def _find_header(rows: Sequence[Row], expected: Expectation) -> tuple[int | None
     if (
         _known_share(row, known) > 0
         or _counts_columns(row, below[:40], number_columns)
+        or (not expected.familiar and _is_spectrum(row, below))
         or (may_be_new_names and not number_columns and _reads_like_names(row, below))
     ):
         return first, first + 1
@@ -190,6 +204,8 @@ def find_layout(head: Sequence[Row], header: bool | None, expected: Expectation)
         if header is None:
             notes.append("Found no header, so columns are named by position.")
         return Layout(position_names(width), False, places[start], notes)
+    if header is None and expected.familiar and not expected.names:
+        notes.append("Took the first row for a header, although the study's data has none.")
     if start > at + 1:
         notes.append("Skipped a row of units under the header.")
     cells = [clean(cell) for cell in rows[at]]
@@ -203,6 +219,8 @@ def _has_row_names(body: Sequence[Row], headings: int) -> bool:
     """Whether each row starts with a name that has no heading, as R writes them."""
     if len(body) < 2 or any(extent(row) != headings + 1 for row in body):
         return False
+    if all(len(filled(row)) == headings for row in body):
+        return False  # a doubled separator
     names = [row[0] for row in body]
     if all(name.isdecimal() for name in names):  # or else an unquoted comma split a number
         return all(int(a) < int(b) for a, b in pairwise(names))

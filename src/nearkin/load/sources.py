@@ -75,10 +75,8 @@ def apply_notation(table: Table, source: Source) -> Table:
         notation.decimal or column.notation.decimal or evident_decimal(column.texts or ())
         for column in table.columns
     ]
-    evident = set(marks) - {None}
-    common = (
-        evident.pop() if len(evident) == 1 else None if evident else source.get("usual_decimal")
-    )
+    evident, usual = set(marks) - {None}, (source | table.settled).get("usual_decimal")
+    common = evident.pop() if len(evident) == 1 else None if evident else usual
     table.columns = [
         replace(column, notation=replace(notation, decimal=mark or common))
         for column, mark in zip(table.columns, marks, strict=True)
@@ -86,7 +84,7 @@ def apply_notation(table: Table, source: Source) -> Table:
     if common:
         table.settled["usual_decimal"] = common
     if "," in marks and not notation.decimal:
-        table.notes.append("Numbers have a decimal comma.")
+        table.notes.append(f"{table.title}: Numbers have a decimal comma.")
     if table.matrix is not None and not is_sparse(table.matrix):
         table.matrix = notation.without_markers(table.matrix)
     return table
