@@ -43,7 +43,9 @@ def reason(choice: Choice, trials: Sequence[Trial]) -> str:
     if choice.basis == "overlapping":
         bend = bends(tried).get(choice.k, 1)
         bent = (
-            f" The cost falls {bend:.1f} times as steeply before it as after." if bend >= SHARP else ""
+            f" The cost falls {bend:.1f} times as steeply before it as after."
+            if bend >= SHARP
+            else ""
         )
         return (
             f"At k = {choice.k} the rows thin out between the clusters taken together, and no "

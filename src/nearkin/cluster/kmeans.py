@@ -19,6 +19,9 @@ from nearkin.threads import map_in_threads, thread_count
 ALGORITHMS = ("lloyd", "minibatch")
 
 _TRIAL_TOLERANCE = 1e-5  # ends a run that only competes; the winner is then run to its end
+# Values × k from which threads save more than they lose in handing over the interpreter. k-means++
+# returns to it for every centroid.
+_WORTH_THREADS = {"random": 100_000, "kmeans++": 2_000_000}
 _SAMPLE_ROWS = 20_000  # the fewest rows on which mini-batch starts and compares its runs
 _SAMPLE_ROWS_PER_CLUSTER = 200
 _SAMPLING, _REFINING = 2**32 - 1, 2**32 - 2  # random streams beside those of the restarts
@@ -95,7 +98,8 @@ def kmeans(
 
 
 def fit_points(points: Points, k: int, method: Method, threads: int | None = None) -> Fit:
-    threads = thread_count(threads)
+    worth_threads = len(points) * points.width * k > _WORTH_THREADS[method.init]
+    threads = thread_count(threads) if worth_threads else 1
     sample = _sample(points, k, method)
     tolerance = _TRIAL_TOLERANCE if method.refine else 0
     threads_each = max(1, threads // method.restarts)

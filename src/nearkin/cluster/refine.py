@@ -1,29 +1,50 @@
-"""Escaping a local optimum by breathing (Fritzke's breathing k-means).
+"""Escaping a local optimum by breathing, after Fritzke's breathing k-means.
 
 Breathing in adds centroids where the error is greatest. Breathing out removes as many from where
-they are least useful. Each breath that does not lower the inertia is followed by a shallower one.
+they are least useful. Breaths that do not lower the inertia make the next ones shallower.
 """
+
+import math
+from collections.abc import Iterator
 
 import numpy as np
 
 from nearkin.cluster.lloyd import Run, lloyd
 from nearkin.cluster.points import Assignment, Points
+from nearkin.cluster.starts import draw
 
-_DEEPEST = 5  # centroids in the first breath
-_WORTHWHILE = 1e-4  # the share of the inertia that a breath must save to be taken again
+_DEEPEST = 5
+_WORTHWHILE = 1e-4  # the share of the inertia that a breath must save to count as a success
+_SAME = 1e-5  # a breath that ends this near the best has only found it again
+_CLUSTERS_PER_TRY, _MOST_TRIES = 12, 8  # more clusters offer more moves, so each depth gets more
+_SHUFFLE = 0.4  # after a failure, the deviation of the noise on the clusters' log errors
+# A new centroid starts between an old one and a row, since in many columns a centroid that sits on
+# a row is nearest to that row alone. This is the old centroid's weight against the row's.
+_ANCHOR = 3.0
 
 
 def _breathe_in(
-    points: Points, run: Run, assignment: Assignment, depth: int, rng: np.random.Generator
+    points: Points,
+    run: Run,
+    assignment: Assignment,
+    depth: int,
+    shuffle: float,
+    rng: np.random.Generator,
 ) -> np.ndarray:
-    """A new centroid in each of the clusters with most error, at a row drawn by its error."""
-    errors = np.bincount(assignment.labels, assignment.near)
-    rows = []
-    for cluster in np.argsort(-errors, kind="stable")[: min(depth, np.count_nonzero(errors))]:
-        members = np.flatnonzero(assignment.labels == cluster)
-        weights = assignment.near[members]
-        rows.append(rng.choice(members, p=weights / weights.sum()))
-    return np.vstack([run.centroids, points.take(np.array(rows, np.intp))])
+    """Split the clusters with most error, and those whose worst row may be of a hidden group."""
+    (labels, near, _), k = assignment, len(run.centroids)
+    worst = np.zeros(k)
+    np.maximum.at(worst, labels, near)
+
+    def errors_in_top(measure: np.ndarray) -> Iterator[np.ndarray]:
+        ranked = np.argsort(-measure * rng.lognormal(0, shuffle, k), kind="stable")
+        return (near * (labels == cluster) for cluster in ranked[:depth] if measure[cluster] > 0)
+
+    drawn = [draw(errors, 1, rng)[0] for errors in errors_in_top(np.bincount(labels, near))]
+    rows = np.unique([*drawn, *(errors.argmax() for errors in errors_in_top(worst))])
+    each_alone, anchors = np.arange(len(rows), dtype=np.int32), np.full(len(rows), _ANCHOR)
+    added = points.subset(rows).pull(run.centroids[labels[rows]], each_alone, anchors)
+    return np.vstack([run.centroids, added])
 
 
 def _breathe_out(run: Run, assignment: Assignment, k: int) -> np.ndarray:
@@ -50,14 +71,20 @@ def breathe(
 ) -> Run:
     """The best run found. Its history is the start's, then the inertia of each better breath."""
     k, best = len(start.centroids), start
-    run, assignment = start, points.assign(start.centroids, threads)
-    depth = min(_DEEPEST, k) if k > 1 else 0
-    while depth and run.inertia > 0:
-        crowded = _breathe_in(points, run, assignment, depth, rng)
+    tries = float(np.clip(k / _CLUSTERS_PER_TRY, 1, _MOST_TRIES))
+    assignment = points.assign(best.centroids, threads)
+    depth, shuffle = float(min(_DEEPEST, k) if k > 1 else 0), 0.0
+    while depth > 0 and best.inertia > 0:
+        crowded = _breathe_in(points, best, assignment, math.ceil(depth), shuffle, rng)
         thinned = _breathe_out(*lloyd(points, crowded, iterations, tolerance, threads), k)
-        run, assignment = lloyd(points, thinned, iterations, tolerance, threads)
-        if run.inertia >= best.inertia * (1 - _WORTHWHILE):
-            depth -= 1
-        if run.inertia < best.inertia:
-            best = Run(run.centroids, run.inertia, [*best.history, run.inertia])
+        run, reached = lloyd(points, thinned, iterations, tolerance, threads)
+        change = run.inertia / best.inertia - 1
+        shuffle = 0.0 if change < -_WORTHWHILE else _SHUFFLE
+        if change >= -_WORTHWHILE:
+            depth -= 1 if change < _SAME else 1 / tries
+        if change < 0:
+            best, assignment = (
+                Run(run.centroids, run.inertia, [*best.history, run.inertia]),
+                reached,
+            )
     return best

@@ -3,20 +3,14 @@
 import numpy as np
 
 from nearkin.cluster.points import Points
-
-_RUN = 256  # a draw picks a run of rows and then a row, which spares a running sum over all
+from nearkin.kernels.kmeans_draw import rows_at_shares
 
 
 def draw(weights: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     """Rows drawn with replacement, in proportion to their weights; none if all weights are 0."""
-    totals = np.add.reduceat(weights, np.arange(0, len(weights), _RUN)).cumsum()
-    if totals[-1] <= 0:
-        return np.empty(0, np.intp)
-    shares = 1 - rng.random((2, count))  # never 0, so never a row without weight
-    starts = totals.searchsorted(shares[0] * totals[-1]) * _RUN
-    rows = starts[:, None] + np.arange(_RUN)
-    within = (weights.take(rows, mode="clip") * (rows < len(weights))).cumsum(axis=1)
-    return starts + (within < shares[1, :, None] * within[:, -1:]).sum(axis=1)
+    shares, rows = 1 - rng.random(count), np.empty(count, np.intp)
+    shares.sort()
+    return rows if rows_at_shares(weights, shares, rows) else rows[:0]
 
 
 def random_start(points: Points, k: int, rng: np.random.Generator, threads: int = 1) -> np.ndarray:

@@ -133,7 +133,9 @@ def top_words(table: Table, summary: Summary) -> Figure:
         axes.set(title=_name(cluster, summary), ylim=(count - 0.4, -0.6))
         axes.tick_params(labelsize=8.5, length=0)
         axes.grid(False, axis="y")
-    figure.supxlabel("Weight in the centroid beyond that in the others, times the word’s rarity", size=10)
+    figure.supxlabel(
+        "Weight in the centroid beyond that in the others, times the word’s rarity", size=10
+    )
     return figure
 
 
