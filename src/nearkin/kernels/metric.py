@@ -53,7 +53,9 @@ def finish(metric: Metric, total: float) -> Any:
 
 @inlined
 def largest_sum(metric: Metric, distance: float) -> float:
-    """No sum above this finishes at `distance` or less."""
+    """Every sum that finishes at `distance` or less is below this."""
+    if distance == -np.inf:
+        return distance
     if metric.kind == EUCLIDEAN:
         total = distance * distance
     elif metric.kind == COSINE:
@@ -61,8 +63,8 @@ def largest_sum(metric: Metric, distance: float) -> float:
     elif metric.kind in (CUBIC, MINKOWSKI):
         total = distance**metric.power
     else:
-        return distance
-    return total * (1 + metric.rounding + 1e-12 * (1 + metric.power)) + 1e-300
+        total = distance
+    return total + abs(total) * (2 * metric.rounding + 1e-12 * (1 + metric.power)) + 1e-300
 
 
 @entry

@@ -10,7 +10,7 @@ from nearkin.kernels.metric import Metric, entry, finish, helper, largest_sum, t
 def four_sums(
     metric: Metric, query: np.ndarray, references: np.ndarray, rows: np.ndarray, start: int
 ) -> tuple[float, float, float, float]:
-    """The sums for four of `rows`. Each addition waits for the last, so four cost as much as one."""
+    """The sums for four of `rows`. Each addition waits for the last, so four cost about as one."""
     last = len(rows) - 1
     a, b = references[rows[start]], references[rows[min(start + 1, last)]]
     c, d = references[rows[min(start + 2, last)]], references[rows[min(start + 3, last)]]
@@ -61,10 +61,16 @@ def search_pairs(
 
 @entry
 def measure_pairs(
-    metric: Metric, queries: np.ndarray, references: np.ndarray, rows: np.ndarray, out: np.ndarray
+    metric: Metric,
+    queries: np.ndarray,
+    references: np.ndarray,
+    rows: np.ndarray,
+    first: int,
+    out: np.ndarray,
 ) -> None:
+    """Fill the columns of `out` from `first` on."""
     for query in range(len(queries)):
         for start in range(0, len(rows), 4):
             sums = four_sums(metric, queries[query], references, rows, start)
             for place in range(min(4, len(rows) - start)):
-                out[query, start + place] = finish(metric, sums[place])
+                out[query, first + start + place] = finish(metric, sums[place])

@@ -7,10 +7,10 @@ import numpy as np
 
 from nearkin.errors import InputError
 from nearkin.kernels.heap import NO_ROW, sort_heaps
-from nearkin.search import dense
-from nearkin.search.chunks import spans
+from nearkin.search.chunks import query_batches, spans
 from nearkin.search.problem import checked_problem
-from nearkin.threads import map_in_threads, thread_count
+from nearkin.search.routes import pick_route
+from nearkin.threads import map_in_threads
 
 _SORTED_PER_TASK = 50_000
 
@@ -35,17 +35,19 @@ def nearest(
         raise InputError(
             f"k must be a whole number from 1 to the number of references, {available}, not {k}."
         )
-    threads = thread_count(threads)
+    k, threads = int(k), problem.useful_threads(threads)
     distances, indices = np.full((count, k), np.inf), np.full((count, k), NO_ROW)
     if problem.is_sparse:
         from nearkin.search import sparse  # here, so that dense searches skip SciPy's import
 
         sparse.search(problem, distances, indices, threads)
     else:
-        dense.search(problem, distances, indices, threads)
+        for span, batch in query_batches(problem, threads, k):
+            route = pick_route(problem, len(batch), k)
+            route(problem, batch, distances[span], indices[span], threads)
     map_in_threads(
         lambda span: sort_heaps(distances[span], indices[span]),
-        spans(count, _SORTED_PER_TASK // int(k)),
+        spans(count, _SORTED_PER_TASK // k),
         threads,
     )
     return problem.reported(distances), indices

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from nearkin.search import dense
+from nearkin.search import direct
+from nearkin.search.chunks import query_batches
 from nearkin.search.problem import checked_problem
-from nearkin.threads import thread_count
 
 
 def pairwise(
@@ -19,11 +19,13 @@ def pairwise(
 ) -> np.ndarray:
     """A matrix with a row per query and a column per reference, of the values `nearest` gives."""
     problem = checked_problem(queries, references, distance, p)
+    threads = problem.useful_threads(threads)
     distances = np.empty((problem.queries.shape[0], problem.references.shape[0]))
     if problem.is_sparse:
         from nearkin.search import sparse  # here, so that dense rows skip SciPy's import
 
-        sparse.measure(problem, distances, thread_count(threads))
+        sparse.measure(problem, distances, threads)
     else:
-        dense.measure(problem, distances, thread_count(threads))
+        for span, batch in query_batches(problem, threads):
+            direct.measure(problem, batch, distances[span], threads)
     return problem.reported(distances)

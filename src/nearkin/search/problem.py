@@ -12,6 +12,7 @@ from nearkin.errors import InputError, suggestion
 from nearkin.kernels import metric as kinds
 from nearkin.kernels.metric import Metric
 from nearkin.search.distances import DISTANCES, SEARCHED_AS
+from nearkin.threads import thread_count
 
 Rows = Any  # a two-dimensional array of real numbers, or a CSR array with sorted indices
 
@@ -24,6 +25,7 @@ _KINDS = {
 }
 _MINKOWSKI_KINDS = {1.0: kinds.MANHATTAN, 2.0: kinds.EUCLIDEAN, 3.0: kinds.CUBIC}
 _DENSE_FROM = 0.1  # sparse rows with this share of non-zeros are quicker made dense, chunk by chunk
+_WORTH_THREADS = 4_000_000  # fewer terms take less time than starting threads
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,15 @@ class Problem:
     @property
     def width(self) -> int:
         return int(self.references.shape[1])
+
+    @property
+    def may_overflow(self) -> bool:
+        """Whether a sum could be infinite, which only the pair-by-pair kernels allow for."""
+        return math.log2(2 * self.largest + 1) * max(1, self.metric.power) > 600
+
+    def useful_threads(self, threads: int | None) -> int:
+        terms = self.queries.shape[0] * self.references.shape[0] * (self.width + 16)
+        return thread_count(threads) if terms >= _WORTH_THREADS else 1
 
     @property
     def is_sparse(self) -> bool:
@@ -90,7 +101,7 @@ def _checked_rows(given: Any, name: str) -> tuple[Rows, float]:
     """The rows, uncopied where possible, and their largest magnitude."""
     sparse = sys.modules.get("scipy.sparse")  # if it is not loaded, nothing can be sparse
     is_sparse = sparse is not None and sparse.issparse(given)
-    rows = given if is_sparse else _as_array(given, name)
+    rows: Rows = given if is_sparse else _as_array(given, name)
     if rows.ndim != 2:
         raise InputError(
             f"The {name} must have two dimensions, rows and columns, not shape {rows.shape}."

@@ -79,5 +79,7 @@ def _float_matrix(rows: Rows, metric: Metric, side: int) -> csr_array:
 
 
 def _compressed(matrix: Rows) -> Compressed:
-    places = np.require(matrix.indices, np.int32, "CAW").view(np.uint32)
-    return Compressed(matrix.indptr.astype(np.int64), places, np.require(matrix.data, None, "CAW"))
+    places = np.require(matrix.indices, np.int32, ["C", "A", "W"]).view(np.uint32)
+    return Compressed(
+        matrix.indptr.astype(np.int64), places, np.require(matrix.data, None, ["C", "A", "W"])
+    )

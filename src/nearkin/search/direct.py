@@ -1,0 +1,95 @@
+"""The direct route: every pair in float64."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from nearkin.kernels.block import ROWS
+from nearkin.kernels.metric import MINKOWSKI
+from nearkin.kernels.pairs import measure_pairs, search_pairs
+from nearkin.kernels.panels import measure_panels, search_panels
+from nearkin.search.chunks import (
+    PIECE_VALUES,
+    aligned_zeros,
+    as_panels,
+    lane_count,
+    reference_chunks,
+    spans,
+)
+from nearkin.search.problem import Problem
+from nearkin.threads import map_in_threads
+
+LANES = lane_count(np.float64)
+_FILLS_A_PANEL = 4  # fewer queries are quicker one by one
+_TASKS_PER_THREAD = 4
+
+
+def search(
+    problem: Problem, queries: np.ndarray, distances: np.ndarray, indices: np.ndarray, threads: int
+) -> None:
+    for first, chunk in _chunks(problem, queries, threads):
+        search_chunk(problem, queries, chunk, first, distances, indices, threads)
+
+
+def search_chunk(
+    problem: Problem,
+    queries: np.ndarray,
+    chunk: np.ndarray,
+    first: int,
+    distances: np.ndarray,
+    indices: np.ndarray,
+    threads: int,
+) -> None:
+    """Offer a chunk to heaps that hold only earlier rows."""
+
+    def search_span(span: slice) -> None:
+        heaps = distances[span], indices[span]
+        if _suits_panels(problem, queries):
+            scratch = aligned_zeros((ROWS, LANES), np.float64), np.empty(LANES)
+            search_panels(problem.metric, as_panels(queries[span]), chunk, first, *scratch, *heaps)
+        else:
+            search_pairs(problem.metric, queries[span], chunk, np.arange(len(chunk)), first, *heaps)
+
+    map_in_threads(search_span, _tasks(problem, queries, threads), threads)
+
+
+def measure(problem: Problem, queries: np.ndarray, out: np.ndarray, threads: int) -> None:
+    for first, chunk in _chunks(problem, queries, threads):
+        _measure_chunk(problem, queries, chunk, first, out, threads)
+
+
+def _measure_chunk(
+    problem: Problem,
+    queries: np.ndarray,
+    chunk: np.ndarray,
+    first: int,
+    out: np.ndarray,
+    threads: int,
+) -> None:
+    def measure_span(span: slice) -> None:
+        metric, part = problem.metric, queries[span]
+        if _suits_panels(problem, queries):
+            sums = aligned_zeros((ROWS, LANES), np.float64)
+            measure_panels(metric, as_panels(part), chunk, first, sums, out[span])
+        else:
+            measure_pairs(metric, part, chunk, np.arange(len(chunk)), first, out[span])
+
+    map_in_threads(measure_span, _tasks(problem, queries, threads), threads)
+
+
+def _suits_panels(problem: Problem, queries: np.ndarray) -> bool:
+    has_vector_form = problem.metric.kind != MINKOWSKI
+    return has_vector_form and len(queries) >= _FILLS_A_PANEL and not problem.may_overflow
+
+
+def _chunks(
+    problem: Problem, queries: np.ndarray, threads: int
+) -> Iterator[tuple[int, np.ndarray]]:
+    """For a few queries, reading the references is most of the work: use them while in cache."""
+    return reference_chunks(problem, threads, PIECE_VALUES if len(queries) <= LANES else None)
+
+
+def _tasks(problem: Problem, queries: np.ndarray, threads: int) -> list[slice]:
+    tasks = 1 if threads == 1 else threads * _TASKS_PER_THREAD
+    multiple = LANES if problem.metric.kind != MINKOWSKI else 1
+    return spans(len(queries), -(-len(queries) // tasks), multiple)
