@@ -1,4 +1,4 @@
-"""Exact, fast k-NN and k-means. Names load on first use, so that a job imports only what it needs."""
+"""Exact, fast k-NN and k-means. Names load on first use, so a job imports only what it needs."""
 
 from importlib import import_module
 from typing import Any
@@ -9,6 +9,7 @@ _HOMES = {
     "nearest": "nearkin.search.nearest",
     "pairwise": "nearkin.search.pairwise",
     "kmeans": "nearkin.cluster.kmeans",
+    "SNAKEFILE": "nearkin.home",
     "load_model": "nearkin.model.saved",
 }
 

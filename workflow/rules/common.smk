@@ -1,4 +1,4 @@
-"""The plan of the run, and the functions that connect it to the rules."""
+# The plan of the run, and the functions that connect it to the rules.
 
 import sys
 import time
@@ -16,9 +16,11 @@ from nearkin.job import failures
 from nearkin.plan import clustering, knn
 from nearkin.plan.leftovers import remove_leftovers
 from nearkin.plan.plan import Plan
+from nearkin.presence import announce_run
 
 ENVIRONMENT = "../envs/nearkin.yaml"
 STARTED = time.time()
+announce_run()
 
 
 def demo_config():
@@ -38,7 +40,7 @@ try:
         is_built=lambda path: any(rule.is_producer(path) for rule in workflow.rules),
     )
 except InputError as mistakes:
-    raise WorkflowError(f"The config needs a change:\n{mistakes}") from None
+    sys.exit("\n".join(f"nearkin: {line}" for line in str(mistakes).splitlines()))
 
 KNN = PLAN.pattern("classify", "regress")
 CLASSIFY = PLAN.pattern("classify")
@@ -59,7 +61,9 @@ onsuccess:
 
 def tidy_finished_studies():
     """A run that needs a study's report knows every file that the study should have."""
-    in_use = {Path(file) for job in workflow.dag.jobs for file in (*job.input, *job.output, *job.log)}
+    in_use = {
+        Path(file) for job in workflow.dag.jobs for file in (*job.input, *job.output, *job.log)
+    }
     outputs = [str(file) for rule in workflow.rules for file in rule.output]
     patterns = [file.partition("}/")[2] for file in outputs if file.startswith("results/{")]
     for study in PLAN.studies:

@@ -1,0 +1,133 @@
+"""The small config that `nearkin run FILE` writes, and never overwrites once it is edited."""
+
+import hashlib
+import os
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from nearkin.errors import InputError
+from nearkin.files import writing
+
+_KNN_HINTS = """\
+    # ignore: [a_column]
+    # test: {fraction: 0.2}         # rows that tuning never sees; or {last: 0.2, by: date}
+    # validation: {folds: 5}        # what tuning scores on; add `group: a_column` for related rows
+    # scalers: [none, min_max, standard]
+    # distances: [euclidean, manhattan, cosine]
+    # k: {from: 1, to: 29, step: 2}
+    # predict: [new_rows.csv]
+"""
+_CLUSTER_HINTS = """\
+    # features: [a_column, another]
+    # scaler: standard              # or none, min_max
+    # k: {from: 1, to: 12}          # one number fixes it
+    # predict: [new_rows.csv]
+"""
+
+
+def config_for(
+    file: Path,
+    folder: Path,
+    target: str | int | None,
+    labels: str | None,
+    task: str | None,
+    name: str | None,
+) -> Path:
+    if not file.exists():
+        raise InputError(f"{file} does not exist. Check its name.")
+    name = (
+        name
+        or re.sub(r"[^\w-]+", "_", Path(file.name.removesuffix(".gz")).stem).strip("-")[:80]
+        or "study"
+    )
+    if Path(name).name != name:
+        raise InputError(
+            f"--name {name} must be a plain name, since it becomes a file and a folder."
+        )
+    path = folder / f"{name}.nearkin.yaml"
+    data: Any = _seen_from(folder, file)
+    if labels:
+        data = {
+            "path": data,
+            "labels": _seen_from(folder, Path(labels)) if Path(labels).exists() else labels,
+        }
+    if path.exists() and not _is_as_written(path):
+        _refuse_conflicts(path, folder, file, {"target": target, "task": task})
+        print(f"Using your edited {path}.", file=sys.stderr)
+        return path
+    if task is None:
+        task = _guessed_task(
+            {"path": [str(file)], **({"labels": labels} if labels else {})}, target
+        )
+    study = {"task": task, "data": data, **({} if target is None else {"target": target})}
+    body = yaml.safe_dump({"studies": {name: study}}, sort_keys=False, allow_unicode=True)
+    body += _CLUSTER_HINTS if task == "cluster" else _KNN_HINTS
+    with writing(path, "w") as stream:
+        stream.write(_heading(body) + body)
+    print(f"Wrote {path} (task: {task}). Edit it, and run the same command again.", file=sys.stderr)
+    return path
+
+
+def _guessed_task(source: dict[str, Any], target: str | int | None) -> str:
+    from nearkin.load.guess import guess_task
+
+    try:
+        return guess_task(source, target)
+    except InputError:  # the run reports it, and by then there is a config to put the remedy in
+        return "cluster" if target is None else "classify"
+
+
+def _seen_from(folder: Path, file: Path) -> str:
+    return str(file) if file.is_absolute() else os.path.relpath(file.absolute(), folder.resolve())
+
+
+def _heading(body: str) -> str:
+    stamp = hashlib.sha256(body.encode()).hexdigest()[:12]
+    return (
+        f"# Written by `nearkin run` ({stamp}). Once you edit this file, it is never overwritten.\n"
+    )
+
+
+def _is_as_written(path: Path) -> bool:
+    heading, _, body = path.read_bytes().partition(b"\n")
+    return heading + b"\n" == _heading(body.decode(errors="replace")).encode()
+
+
+def read_studies(path: Path) -> dict[Any, Any]:
+    """A config's studies. The workflow is what checks them."""
+    try:
+        config = yaml.safe_load(path.read_bytes())
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    studies = config.get("studies") if isinstance(config, dict) else None
+    if not isinstance(studies, dict):
+        raise InputError(f"{path} names no study. Put each under `studies:`.")
+    return studies
+
+
+def _refuse_conflicts(path: Path, folder: Path, file: Path, asked: dict[str, Any]) -> None:
+    """Running an edited config that answers another question would mislead."""
+    studies = [study for study in read_studies(path).values() if isinstance(study, dict)]
+    differing = [
+        f"{key} {value}"
+        for key, value in asked.items()
+        if value is not None and all(str(study.get(key)) != str(value) for study in studies)
+    ]
+    if file.resolve() not in [
+        (folder / name).resolve() for s in studies for name in _paths(s.get("data"))
+    ]:
+        differing.append(f"data {file}")
+    if differing:
+        raise InputError(
+            f"{path} has your edits, and lacks the {' and '.join(differing)}. Run it with "
+            f"`nearkin run --configfile {path}`, or start another study with --name."
+        )
+
+
+def _paths(data: Any) -> list[str]:
+    paths = data.get("path") if isinstance(data, dict) else data
+    return [str(path) for path in (paths if isinstance(paths, list) else [paths])]
