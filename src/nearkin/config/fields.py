@@ -103,12 +103,12 @@ def _k_values(value: Any) -> Any:
     keys = ("from", "to", "step")
     for key in value.keys() - keys:
         raise ValueError(f"Unknown key '{key}'. {suggestion(key, keys)}")
-    first, last, step = value.get("from", 1), value.get("to"), value.get("step", 1)
-    if not all(type(n) is int and n >= 1 for n in (first, last, step)) or last < first:  # type: ignore[operator]
+    first, last, step = value.get("from", 1), value.get("to", 0), value.get("step", 1)
+    if not all(type(n) is int and n >= 1 for n in (first, last, step)) or last < first:
         raise ValueError("Write a range in rising whole numbers: {from: 1, to: 29, step: 2}.")
-    if last > limits.LARGEST_K:  # type: ignore[operator]
+    if last > limits.LARGEST_K:
         raise ValueError(f"k can be at most {limits.LARGEST_K:,}.")
-    return list(range(first, last + 1, step))  # type: ignore[operator]
+    return list(range(first, last + 1, step))
 
 
 def _not_a_switch(value: Any) -> Any:

@@ -86,7 +86,7 @@ class Source(Section):
         return [*(self.path or []), *([self.labels] if self.labels else [])]
 
     def stem(self) -> str:
-        """The name of this file's predictions. Braces go, since Snakemake reads them as wildcards."""
+        """The name of this file's predictions. Snakemake would read braces as wildcards."""
         name = PurePath(self.path[0]).name if self.path else str(self.generate)
         return PurePath(name.removesuffix(".gz")).stem.replace("{", "(").replace("}", ")")
 

@@ -19,6 +19,9 @@ class Split(Section):
     fraction: Share | None = setting(None, "Hold out this share of the rows, at random.")
     rows: Count | None = setting(None, "Hold out this many rows, at random.")
     folds: Annotated[Count, Field(ge=2)] | None = setting(None, "Hold out each fold in turn.")
+    allow_small: bool | None = setting(
+        None, "Go on, with a caution, if a class has fewer rows than `folds`. The default folds do."
+    )
     held_per_class: Count | None = setting(None, "Hold out this many random rows of each class.")
     train_per_class: Count | dict[str, Count] | None = setting(
         None,
@@ -60,6 +63,8 @@ class Split(Section):
             )
         if self.by is not None and self.last is None:
             raise ValueError("`by` goes with `last`.")
+        if self.allow_small is not None and self.folds is None:
+            raise ValueError("`allow_small` goes with `folds`.")
         if self.group is not None and self.counts_classes:
             raise ValueError(
                 "A count per class cannot keep groups whole. Use `fraction` or `folds`."
