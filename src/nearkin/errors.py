@@ -8,6 +8,10 @@ class InputError(ValueError):
     """A mistake in a user's data or settings. The message names the place and the remedy."""
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def listing(names: Iterable[object], most: int = 20) -> str:
     """Names joined for a message, cut short when there are many."""
     words = [str(name) for name in names]

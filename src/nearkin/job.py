@@ -18,7 +18,7 @@ FAILURE = "FAILED: "  # starts the last line of a failed job's log
 
 
 def run(main: Callable[..., None]) -> NoReturn:
-    """Call `main` with the `--name value...` arguments that it names, typed as it annotates them."""
+    """Call `main` with the `--name value...` arguments that it names, typed as it says."""
     given = _by_name(sys.argv[1:])
     log = Path(given["log"][0])
     place = " ".join([*given.get("study", []), f"({log.stem})"])

@@ -1,6 +1,7 @@
 """Finding the class that a config names."""
 
 from collections.abc import Sequence
+from unicodedata import normalize
 
 from nearkin.errors import InputError, listing
 
@@ -15,12 +16,12 @@ def _loosely(text: str) -> str | float:
     try:
         return float(text)
     except ValueError:
-        return " ".join(text.casefold().split())
+        return " ".join(normalize("NFKC", text).casefold().split())
 
 
 def class_position(wanted: object, classes: Sequence[str], key: str) -> int:
     """The class as typed, or else the only one that is the same but for case or number format."""
-    text = str(wanted).strip()
+    text = str(wanted).removesuffix(".0") if isinstance(wanted, float) else str(wanted).strip()
     if text in classes:
         return classes.index(text)
     for spelling in _SPELLINGS.get(text, [text]):

@@ -1,14 +1,19 @@
 """Refusing work that cannot fit in memory, before it starts."""
 
-import psutil
-
 from nearkin.errors import InputError
 
+_ALWAYS_FITS = 2**28
 
-def require_memory(needed_bytes: float, purpose: str, remedy: str) -> None:
-    present = psutil.virtual_memory().total
-    if needed_bytes > present:
+
+def require_memory(
+    needed_bytes: float, what: str, remedy: str = "Use fewer rows or columns, or a larger machine."
+) -> None:
+    if needed_bytes <= _ALWAYS_FITS:
+        return
+    import psutil  # here, so that small jobs skip the import
+
+    if needed_bytes > (installed := psutil.virtual_memory().total):
         raise InputError(
-            f"{purpose} would need about {needed_bytes / 1e9:,.0f} GB of memory, "
-            f"and this machine has {present / 1e9:,.0f} GB. {remedy}"
+            f"{what} needs about {needed_bytes / 2**30:,.1f} GB of memory, and this machine has "
+            f"{installed / 2**30:,.1f} GB. {remedy}"
         )

@@ -1,6 +1,6 @@
 """The names under which k-NN and k-means are taught, for checking one's own code against.
 
-Each takes lists or arrays and is a thin call into the library. Only `dist_loop` is slow, on purpose.
+Each takes lists or arrays and calls the library. Only `dist_loop` is slow, on purpose.
 """
 
 from collections.abc import Callable, Mapping

@@ -10,7 +10,7 @@ Result = TypeVar("Result")
 
 
 def thread_count(threads: int | None = None) -> int:
-    """`threads` if given, else OMP_NUM_THREADS (which Snakemake sets for a job), else every core."""
+    """`threads` if given, else OMP_NUM_THREADS (which Snakemake sets), else every core."""
     if threads is not None:
         return max(1, threads)
     if (allowed := os.environ.get("OMP_NUM_THREADS", "")).isdigit():

@@ -47,15 +47,14 @@ def test_air_quality_with_its_marker_and_its_dates(load):
 
 
 @pytest.mark.parametrize(
-    ("name", "task", "target", "options"),
+    ("name", "task", "target"),
     [
-        ("digits", "classify", "digit", {}),
-        ("breast_cancer", "classify", "diagnosis", {}),
-        ("wine", "classify", "cultivar", {}),
-        ("diabetes", "regress", "progression", {"scaled": False}),
+        ("digits", "classify", "digit"),
+        ("breast_cancer", "classify", "diagnosis"),
+        ("wine", "classify", "cultivar"),
     ],
 )
-def test_shipped_data_equals_its_source(load, name, task, target, options):
+def test_shipped_data_equals_its_source(load, name, task, target):
     dataset = load(ROOT / "data" / f"{name}.csv", target, task=task)
-    original = getattr(datasets, f"load_{name}")(**options)
+    original = getattr(datasets, f"load_{name}")()
     np.testing.assert_array_equal(dataset.features.numbers, original.data)

@@ -93,7 +93,7 @@ def test_clustering_profiles_categories_and_keeps_unlabelled_rows(load, table):
         ("left", {"features": ["left"]}, "is the target"),
         ("left", {"numeric": ["plan"]}, "row 2 .*column 'plan': 'basic' is not a number"),
         ("left", {"numeric": ["n"], "text": ["n"]}, "listed under `numeric` and `text`"),
-        ("left", {"classes": ["maybe"]}, "no class 'maybe'. It has: no, yes"),
+        ("left", {"classes": ["maybe"]}, "no class 'maybe'. The classes are: no, yes"),
         ("left", {"group_columns": ["plan"]}, "row 4 .*'NA' is missing, and a split's `group`"),
         ("left", {"order_columns": ["review"]}, "row 1 .*no known form of date"),
         (None, {"task": "cluster", "features": ["plan"]}, "no numbers or text to cluster on"),

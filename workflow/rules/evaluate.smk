@@ -1,4 +1,4 @@
-"""The chosen k-NN setting on rows that it has not seen."""
+# The chosen k-NN setting on rows that it has not seen.
 
 
 rule search_test:

@@ -1,4 +1,4 @@
-"""Reading the data."""
+# Reading the data.
 
 
 checkpoint load_data:

@@ -1,4 +1,4 @@
-"""The saved model, and what is done with it."""
+# The saved model, and what is done with it.
 
 
 rule fit_model:

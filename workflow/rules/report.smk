@@ -1,4 +1,4 @@
-"""Variants side by side, timings, and the pages."""
+# Variants side by side, timings, and the pages.
 
 
 rule compare_variants:

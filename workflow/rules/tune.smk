@@ -1,4 +1,4 @@
-"""From the data to the best k-NN setting. No rule here searches for, or scores, a test row."""
+# From the data to the best k-NN setting. No rule here searches for, or scores, a test row.
 
 
 rule split_rows:

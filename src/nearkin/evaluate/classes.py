@@ -64,7 +64,7 @@ def classes_table(matrix: np.ndarray, training_rows: Mapping[str, float]) -> dic
 
 
 def curves_table(outcome: Outcome, classes: list[str], positive: str | None) -> dict[str, Any]:
-    """ROC and precision-recall points of the positive class, or of the hardest few against the rest."""
+    """ROC and precision-recall points of the positive class, or else of the hardest few."""
     everyone = Parts(np.zeros(len(outcome.actual), int), 1)
     sizes = np.bincount(outcome.actual, minlength=len(classes))
     hits = np.bincount(outcome.actual, outcome.actual == outcome.prediction.predicted, len(classes))

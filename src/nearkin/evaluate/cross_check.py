@@ -41,7 +41,7 @@ def cross_check(
             errors.append(record | {"note": "scikit-learn has no such distance or weights"})
             continue
         causes = []
-        for query in np.flatnonzero(ours.predicted != theirs):
+        for query in np.flatnonzero(ours.predicted != theirs).tolist():
             k = entrant.by_split[judge.queries.split[query]].k
             causes.append(_cause(found.distances[query], k, ours, query, theirs[query]))
             differences.append(

@@ -51,7 +51,7 @@ def mcnemar_p(only_first_wrong: int, only_second_wrong: int) -> float:
 def bootstrap_draws(
     repeat: np.ndarray, groups: np.ndarray, seed: int
 ) -> Iterator[tuple[int, Parts]]:
-    """Batches of draws, each from one repeat, since repeats add no rows. A draw takes whole groups."""
+    """Batches of draws of whole groups, each from one repeat, since repeats add no rows."""
     rng = np.random.default_rng([seed, 3])
     repeats = repeat.max() + 1
     wanted = int(np.clip(_ROWS_DRAWN * repeats / len(repeat), _FEWEST_DRAWS, _DRAWS))

@@ -16,7 +16,7 @@ def confusion(table: Table, summary: dict[str, Any]) -> Figure:
     counts = np.column_stack([column for name, column in table.items() if name != "actual"])
     longest = max(map(len, names))
     side = min(10.5, 3.6 + 0.25 * len(names) + 0.06 * longest)
-    title = f"{summary['scores']['accuracy']:.1%} of {summary['scored_on']} rows are classified correctly"
+    title = f"{summary['scores']['accuracy']:.1%} of the {summary['scored_on']} rows are right"
     figure, [axes] = new_figure(title, (max(6.5, side + 1.2), side))
     shares = counts / counts.sum(axis=1, keepdims=True).clip(min=1e-9)
     image = axes.imshow(shares, cmap=SEQUENTIAL, vmin=0, vmax=1, interpolation="nearest")

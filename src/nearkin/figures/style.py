@@ -7,6 +7,7 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from nearkin.files import writing
 
@@ -29,7 +30,7 @@ mpl.rcParams.update(
         "axes.axisbelow": True,
         "axes.grid": True,
         "axes.formatter.useoffset": False,
-        "axes.prop_cycle": mpl.cycler(color=COLOURS),
+        "axes.prop_cycle": cycler(color=COLOURS),
         "grid.color": "#E8E8E8",
         "legend.frameon": False,
         "legend.fontsize": 9,

@@ -19,6 +19,13 @@ def _matching(tuning: Table, setting: dict[str, Any]) -> np.ndarray:
     return np.flatnonzero(np.all([tuning[key] == setting[key] for key in _AXES], axis=0))
 
 
+def _drawable(tuning: Table, choice: dict[str, Any]) -> Table:
+    """Leave-one-out's deviation is that of single rows, and says nothing of a score's precision."""
+    if choice["validation"]["std_over"] != "rows":
+        return tuning
+    return tuning | {name: 0 * column for name, column in tuning.items() if name.endswith("std")}
+
+
 def _curve(
     axes: Any, tuning: Table, rows: np.ndarray, value: str, spread: str, **style: Any
 ) -> None:
@@ -40,6 +47,7 @@ def _mark_choice(axes: Any, k: int, value: float) -> None:
 def score_by_k(tuning: Table, choice: dict[str, Any]) -> Figure:
     """A panel for each part of the setting that varies, with the other parts as chosen."""
     best, name = choice["best"], SCORE_TITLES[choice["score"]]
+    tuning = _drawable(tuning, choice)
     varied = [key for key in _AXES if len(set(tuning[key])) > 1] or ["distance"]
     title = f"Validation {name} is best at k = {best['k']}: {choice['validation']['score']:.4g}"
     figure, panels = new_figure(
@@ -105,7 +113,7 @@ def scaler_by_distance(tuning: Table, choice: dict[str, Any]) -> Figure:
 
 def error_by_k(tuning: Table, choice: dict[str, Any]) -> Figure:
     best, name = choice["best"], SCORE_TITLES[ERROR_SCORE[choice["task"]]]
-    rows = _matching(tuning, best)
+    tuning, rows = _drawable(tuning, choice), _matching(tuning, best)
     figure, [axes] = new_figure(f"Training and held-out {name} (k = {best['k']} was chosen)")
     _curve(axes, tuning, rows, "error", "error_std", label="held-out rows", **series(0))
     _curve(

@@ -23,7 +23,7 @@ def variants(gathered: list[Variant]) -> Figure:
             _costs(axes, group)
         else:
             _scores(axes, group)
-        labels = [shorten(variant["value"], 26) for variant in group]
+        labels = [shorten(variant["value"], 30) for variant in group]
         slant = (
             {"rotation": 30, "ha": "right"} if sum(map(len, labels)) > 110 / columns - 30 else {}
         )
@@ -46,11 +46,11 @@ def _scores(axes: Any, group: list[Variant]) -> None:
     """Each distance's best validation score, and the test score of each variant's choice."""
     by_distance: dict[str, list[tuple[Any, ...]]] = {}
     for x, variant in enumerate(group):
+        has_spread = variant["summary"]["validation"]["std_over"] != "rows"
         for row in variant["tables"]["best_by"]:
             if row["best_for"] == "distance":
-                by_distance.setdefault(row["distance"], []).append(
-                    (x, row["score"] or "nan", row["std"] or 0)
-                )
+                point = x, row["score"] or "nan", row["std"] if has_spread and row["std"] else 0
+                by_distance.setdefault(row["distance"], []).append(point)
     for position, (distance, points) in enumerate(by_distance.items()):
         label = f"validation, {distance}"
         axes.errorbar(*np.array(points, float).T, label=label, elinewidth=0.8, **series(position))

@@ -10,12 +10,12 @@ import numpy as np
 from nearkin.errors import InputError, listing
 from nearkin.load.column import Column
 from nearkin.load.layout import Expectation
-from nearkin.load.limits import require_memory
 from nearkin.load.matrices import is_sparse
 from nearkin.load.notation import number_text
 from nearkin.load.streams import open_bytes, require_small_archive
 from nearkin.load.table import LABELS, Source, Table, distinct_names, position_names
 from nearkin.load.words import tidy_sparse
+from nearkin.memory import require_memory
 
 _FEATURE_KEYS = ("x", "features", "data", "embeddings", "images")
 _LABEL_KEYS = ("y", "labels", "label", "target", "targets")

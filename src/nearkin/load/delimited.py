@@ -11,10 +11,10 @@ from pathlib import Path
 from nearkin.errors import InputError
 from nearkin.load.grid import build_table, measured_columns, trim
 from nearkin.load.layout import HEAD_ROWS, Expectation, Row, find_layout
-from nearkin.load.limits import require_memory
 from nearkin.load.notation import Notation, is_number
 from nearkin.load.streams import SAMPLE_BYTES, find_encoding, first_bytes, inner_suffix, open_lines
 from nearkin.load.table import Source, Table, name_key
+from nearkin.memory import require_memory
 
 SPACES = " "
 _DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "pipes", SPACES: "spaces"}

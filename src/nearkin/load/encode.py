@@ -8,8 +8,8 @@ import numpy as np
 from nearkin.load.column import Column
 from nearkin.load.dates import find_day_first, read_dates
 from nearkin.load.levels import encode_levels
-from nearkin.load.limits import require_memory
 from nearkin.load.table import Table
+from nearkin.memory import require_memory
 
 _EITHER_MARK = re.compile(r"\D*[1-9]\d{0,2},\d{3}\D*")
 _CELLS_AT_ONCE = 250_000

@@ -6,15 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from nearkin.errors import InputError, listing
+from nearkin.errors import InputError, counted, listing
 from nearkin.load.arrays import cell_text
 from nearkin.load.column import Column
 from nearkin.load.grid import build_table, trim
 from nearkin.load.layout import HEAD_ROWS, Expectation, extent, find_layout
-from nearkin.load.limits import require_memory
 from nearkin.load.notation import Notation
 from nearkin.load.streams import find_encoding, open_lines, require_small_archive
-from nearkin.load.table import LABELS, Source, Table, counted, distinct_names, match_name
+from nearkin.load.table import LABELS, Source, Table, distinct_names, match_name
+from nearkin.memory import require_memory
 
 _OTHER_TYPES = re.compile(
     r"""^(\s*@attribute\s+('[^']*'|"[^"]*"|\S+)\s+)((?P<date>date)|integer)\b.*""", re.IGNORECASE

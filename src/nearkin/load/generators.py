@@ -6,8 +6,8 @@ import numpy as np
 
 from nearkin.errors import InputError, suggestion
 from nearkin.load.column import Column
-from nearkin.load.limits import require_memory
 from nearkin.load.table import Source, Table
+from nearkin.memory import require_memory
 
 _TOPICS = ("markets", "science", "sport", "travel", "health", "music", "politics", "weather")
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]

@@ -7,11 +7,11 @@ from itertools import islice
 
 import numpy as np
 
-from nearkin.errors import InputError
+from nearkin.errors import InputError, counted
 from nearkin.load.column import Column, join_columns
 from nearkin.load.layout import Expectation, Layout, Row, cell_at, extent, filled
 from nearkin.load.notation import Notation, evident_decimal, is_no_number, is_number, plain_numbers
-from nearkin.load.table import Source, Table, counted, position_names
+from nearkin.load.table import Source, Table, position_names
 
 _CELLS_AT_ONCE = 1_000_000
 _CELLS_JUDGED = 50_000

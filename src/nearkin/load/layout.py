@@ -6,8 +6,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from nearkin.errors import counted
 from nearkin.load.notation import clean, is_no_number, is_number, read_number
-from nearkin.load.table import counted, distinct_names, name_key, position_names
+from nearkin.load.table import distinct_names, name_key, position_names
 
 Row = Sequence[str]
 

@@ -10,9 +10,9 @@ from nearkin.dataset import Features
 from nearkin.errors import InputError
 from nearkin.load.column import Column
 from nearkin.load.encode import INFINITE, encode_numbers
-from nearkin.load.limits import require_memory
 from nearkin.load.table import Table, position_names
 from nearkin.load.words import tidy_sparse
+from nearkin.memory import require_memory
 
 _CELLS_AT_ONCE = 4_000_000
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from nearkin.dataset import FROM_DATA, MISSING, UNSEEN, Dataset, Description, Features
-from nearkin.errors import InputError
+from nearkin.errors import InputError, counted
 from nearkin.load.align import align
 from nearkin.load.arrays import array_column, array_table
 from nearkin.load.column import Column
@@ -17,7 +17,7 @@ from nearkin.load.libsvm import widen
 from nearkin.load.matrices import fit_matrix, has_blanks, is_sparse, matrix_features
 from nearkin.load.notation import Notation
 from nearkin.load.sources import apply_notation, read_source
-from nearkin.load.table import Table, counted, distinct_names
+from nearkin.load.table import Table, distinct_names
 from nearkin.load.words import count_words
 
 _IN_MEMORY = "the rows given"

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from nearkin.errors import InputError, suggestion
+from nearkin.errors import InputError, counted, suggestion
 from nearkin.load.align import align
 from nearkin.load.arrays import read_matrix_market, read_numpy
 from nearkin.load.column import Column, join_columns
@@ -20,7 +20,7 @@ from nearkin.load.libsvm import read_libsvm, widen
 from nearkin.load.matrices import fit_matrix, is_sparse, stack
 from nearkin.load.notation import Notation, evident_decimal
 from nearkin.load.streams import first_bytes, inner_suffix
-from nearkin.load.table import LABELS, Source, Table, counted, distinct_names
+from nearkin.load.table import LABELS, Source, Table, distinct_names
 
 _READERS = {
     "delimited": read_delimited,

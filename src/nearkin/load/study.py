@@ -14,7 +14,7 @@ from nearkin.dataset import (
     Description,
     Features,
 )
-from nearkin.errors import InputError, listing
+from nearkin.errors import InputError, counted, listing
 from nearkin.load.align import align
 from nearkin.load.column import join_columns
 from nearkin.load.dates import find_day_first
@@ -26,7 +26,7 @@ from nearkin.load.libsvm import widen
 from nearkin.load.matrices import as_columns, fit_matrix, has_blanks, is_sparse, matrix_features
 from nearkin.load.roles import COLUMN_LISTS, Request, Roles, assign_roles
 from nearkin.load.sources import inheritance, read_source
-from nearkin.load.table import Reference, Table, counted, position_names
+from nearkin.load.table import Reference, Table, position_names
 from nearkin.load.targets import select_rows
 from nearkin.load.words import count_words, stop_list
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from nearkin.errors import InputError, listing, suggestion
+from nearkin.errors import InputError, counted, listing, suggestion
 from nearkin.load.column import Column
 
 Reference = str | int  # a column's name, or its position: 1 is the first, -1 the last
@@ -105,10 +105,6 @@ class Table:
             + ("" if hint.startswith("Choose") else f"{hint} ")
             + f"Its columns are: {listing(names, most=40)}."
         )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def name_key(name: str) -> str:

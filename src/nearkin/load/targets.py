@@ -6,20 +6,16 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from nearkin.dataset import MISSING
-from nearkin.errors import InputError, listing
+from nearkin.errors import InputError, counted, listing
+from nearkin.labels import class_position
 from nearkin.load.column import Column
 from nearkin.load.encode import checked_numbers
 from nearkin.load.kinds import is_meant_as_numbers
-from nearkin.load.levels import encode_levels, find_levels, spelling_key
+from nearkin.load.levels import encode_levels, find_levels
 from nearkin.load.limits import MOST_CLASSES
-from nearkin.load.notation import clean, read_number
 from nearkin.load.roles import Request
-from nearkin.load.table import Table, counted
+from nearkin.load.table import Table
 
-_YAML_BOOLEANS = {
-    True: ("true", "yes", "on", "y", "t", "1"),
-    False: ("false", "no", "off", "n", "f", "0"),
-}
 _SAMPLE_STREAM = 0x5A  # keeps the sample independent of splits that use the same seed
 
 
@@ -30,21 +26,6 @@ class Selection:
     classes: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
-
-
-def _meant_class(wanted: object, classes: Sequence[str], target: str) -> str:
-    """The class that a YAML scalar stands for: 3, "3" and 3.0 may all be typed for `3`."""
-    text = clean(str(wanted))
-    spellings = _YAML_BOOLEANS[wanted] if isinstance(wanted, bool) else (spelling_key(text),)
-    if text in classes and not isinstance(wanted, bool):
-        return text
-    for spelling in spellings:
-        if alike := [name for name in classes if spelling_key(name) == spelling]:
-            return alike[0]
-    value = read_number(text)
-    if value is not None and len(equal := [c for c in classes if read_number(c) == value]) == 1:
-        return equal[0]
-    raise InputError(f"`classes`: '{target}' has no class '{text}'. It has: {listing(classes)}.")
 
 
 def _refuse_measurements(table: Table, column: Column, task: str) -> None:
@@ -142,7 +123,10 @@ def select_rows(tables: Sequence[Table], request: Request, name: str | None) -> 
             )
 
     if request["classes"] and name is not None:
-        chosen = [classes.index(_meant_class(one, classes, name)) for one in request["classes"]]
+        chosen = [
+            classes.index(classes[class_position(one, classes, "classes")])
+            for one in request["classes"]
+        ]
         keeps = [np.isin(codes, chosen) for codes in values]
         selection.notes.append(f"Kept {len(set(chosen))} of the {len(classes):,} classes.")
     for table, keep in zip(tables, keeps, strict=True):

@@ -1,5 +1,6 @@
 """What the k-NN and the k-means model share: reading new rows, and their place in a file."""
 
+import logging
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,8 @@ import numpy as np
 
 from nearkin.dataset import Dataset, Description
 from nearkin.scale.scaler import Scaler
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -19,7 +22,7 @@ class Model(ABC):
     arrays: dict[str, np.ndarray]  # the labelled rows, or the centroids
 
     def predict(self, rows: Any) -> np.ndarray:
-        """The class, value or cluster of each row of a file, data frame, matrix or list of texts."""
+        """The class, value or cluster of each row of a file, data frame, matrix or text list."""
         return self.explain(rows)["predicted"]
 
     def explain(self, rows: Any) -> dict[str, np.ndarray]:
@@ -27,6 +30,10 @@ class Model(ABC):
         from nearkin.load.new_rows import load_new_rows  # here, so that fitting needs no reader
 
         new: Dataset = load_new_rows(rows, self.description, self.vocabulary)
+        for note in new.description.notes:
+            logger.info("%s", note)
+        for caution in new.description.cautions:
+            logger.warning("%s", caution)
         return new.identify() | self.answer(self.scaler.apply(new.features))
 
     @abstractmethod

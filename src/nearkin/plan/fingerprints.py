@@ -50,7 +50,7 @@ class Fingerprints:
             return None
 
     def code(self, script: Path) -> str:
-        """The hash of a script, of all of nearkin that it imports, and of its libraries' versions."""
+        """The hash of a script, of the modules that it imports, and of its libraries' versions."""
         if script not in self._of_script:
             hashes, waiting = {}, [("script", script)]
             while waiting:

@@ -60,7 +60,7 @@ def _splits(study: KnnStudy) -> tuple[Settings | None, Settings]:
         split and split.model_dump(exclude_none=True) for split in (config.test, config.validation)
     )
     stated = test or validation or {}
-    kept = {key: stated[key] for key in ("by", "group") if key in stated}
+    kept: Settings = {key: stated[key] for key in ("by", "group") if key in stated}
     if "test" not in config.model_fields_set:
         test = {"last" if "last" in stated else "fraction": 0.2, **kept}
     if not validation:
@@ -70,7 +70,7 @@ def _splits(study: KnnStudy) -> tuple[Settings | None, Settings]:
         elif study.data["rows"] > _LARGE_ROWS and "train_per_class" not in stated:
             validation = {"fraction": share, **kept}
         else:
-            validation = {"folds": 5, "by_default": True, **kept}
+            validation = {"folds": 5, "allow_small": True, **kept}
     return test or None, validation
 
 
@@ -120,7 +120,6 @@ def cross_check(study: KnnStudy) -> Settings:
 def effective(study: KnnStudy) -> Settings:
     """What the defaults that depend on the data came to."""
     test, validation = _splits(study)
-    validation.pop("by_default", None)
     return {"test": test or "none", "validation": validation, **tune_settings(study)}
 
 

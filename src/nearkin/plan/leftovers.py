@@ -10,7 +10,7 @@ _BYPRODUCTS = (r"settings/.+\.json", r"logs/.+\.log", r"(.+/)?\.[^/]+\.\d+\.part
 
 
 def remove_leftovers(folder: Path, in_use: Collection[Path], outputs: Iterable[str]) -> None:
-    """`outputs` are the rules' patterns within a study. A file that fits none is a user's, and stays.
+    """`outputs` are the rules' patterns within a study. A file that fits none is a user's.
 
     Predictions stay too, since the file that they were made for may be gone.
     """

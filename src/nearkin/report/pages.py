@@ -12,6 +12,7 @@ import jinja2
 import yaml
 
 from nearkin import __version__
+from nearkin.errors import counted
 from nearkin.files import read_json, writing
 from nearkin.report import wording
 from nearkin.tables import read_records
@@ -40,9 +41,11 @@ class Parts:
     def figure(self, name: str) -> dict[str, str] | None:
         if not self.has(file := f"figures/{name}.png"):
             return None
+        picture = (self.folder / file).read_bytes()
+        pixels = int.from_bytes(picture[16:20])  # the width in a PNG's header
         return {
-            "source": "data:image/png;base64,"
-            + base64.b64encode((self.folder / file).read_bytes()).decode(),
+            "source": "data:image/png;base64," + base64.b64encode(picture).decode(),
+            "width": str(pixels * 2 // 3),  # so that lettering is the same size in every figure
             "caption": " ".join(
                 (self.captions / f"{name}.rst").read_text(encoding="utf-8").split()
             ),
@@ -66,6 +69,7 @@ def write_page(path: Path, templates: Path, template: str, **content: Any) -> No
     )
     environment.filters |= {
         "number": wording.number,
+        "counted": counted,
         "percent": wording.percent,
         "interval": wording.interval,
         "capital": wording.capital,

@@ -30,7 +30,7 @@ def gather(
 
 
 def ranking(variants: Sequence[Record]) -> list[Record]:
-    """A row for each variant, ranked among those of its setting by what tuning saw, never by test."""
+    """A row for each variant, ranked among those of its setting. Test scores have no say."""
     rows = []
     for setting in dict.fromkeys(variant["setting"] for variant in variants):
         group = sorted(

@@ -11,7 +11,7 @@ from nearkin.scale.names import CENTRING
 
 @dataclass(frozen=True)
 class Training:
-    """The training rows as a step finds them. They come in blocks, so they need not fit in memory."""
+    """The training rows as a step finds them: in blocks, so they need not fit in memory."""
 
     blocks: Callable[[], Iterable[Encoded]]
     rows: int
@@ -69,7 +69,7 @@ def fit_standard(training: Training) -> np.ndarray:
 
 
 def fit_tfidf(training: Training) -> np.ndarray:
-    """ln((1 + n) / (1 + documents with the word)) + 1 for counts, and 1 for the columns beside them."""
+    """ln((1 + n) / (1 + documents with the word)) + 1 for counts; 1 for columns beside them."""
     documents = 0
     for block in training.blocks():
         beside = np.full(block.dense.shape[1], len(block.dense))

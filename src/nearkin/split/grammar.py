@@ -1,6 +1,6 @@
 """From `test` and `validation`, as the config writes them, to splits."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,12 +18,16 @@ Spec = dict[str, Any]
 def split_rows(dataset: Dataset, test: Spec | None, validation: Spec, seed: int) -> Design:
     from_data = dataset.source == FROM_DATA
     outer = None
+    cautions: list[str] = []
     if test:
-        folds = _Level("test", test, dataset).partitions(from_data, [seed, 0])
+        folds = _Level("test", test, dataset, cautions).partitions(from_data, [seed, 0])
         # A validation file's rows are labelled, so they join the training rows once tuning is over.
         folds[:, dataset.source == FROM_VALIDATION_FILE] = TRAINS
         outer = Splits(folds, np.zeros(len(folds), int))
-    level, repeats = _Level("validation", validation, dataset), validation.get("repeats", 1)
+    level, repeats = (
+        _Level("validation", validation, dataset, cautions),
+        validation.get("repeats", 1),
+    )
     outer_splits = len(outer) if outer else 1
     require_memory(
         40 * outer_splits * repeats * len(from_data),
@@ -35,7 +39,7 @@ def split_rows(dataset: Dataset, test: Spec | None, validation: Spec, seed: int)
         for split in range(outer_splits)
     ]
     within = np.repeat(np.arange(outer_splits), repeats)
-    return Design(outer, Splits(np.vstack(inner), within), level.cautions[:1])
+    return Design(outer, Splits(np.vstack(inner), within), cautions[:1])
 
 
 @dataclass
@@ -43,7 +47,7 @@ class _Level:
     name: str
     spec: Spec
     dataset: Dataset
-    cautions: list[str] = field(default_factory=list)
+    cautions: list[str]
 
     def partitions(self, pool: np.ndarray, seed: list[int]) -> np.ndarray:
         """A partition of the rows in the mask `pool` for each repeat."""
@@ -120,7 +124,7 @@ class _Level:
 
     def _fold_count(self, units: int) -> int:
         folds = self.spec["folds"]
-        if folds > units and not self.spec.get("by_default"):
+        if folds > units and not self.spec.get("allow_small"):
             unit = "groups" if "group" in self.spec else "rows"
             raise self._error(
                 f"{folds} folds need more than the {units} {unit} there are. Use fewer."
@@ -128,7 +132,6 @@ class _Level:
         return int(min(folds, units))
 
     def _check_small_classes(self, labels: np.ndarray, folds: int) -> None:
-        """Folds that were asked for are refused. The default ones go ahead, with a caution."""
         sizes, classes = np.bincount(labels), self.dataset.description.classes
         small = [
             f"'{classes[c]}' ({sizes[c]})" for c in np.flatnonzero((sizes > 0) & (sizes < folds))
@@ -136,11 +139,11 @@ class _Level:
         if not small:
             return
         fact = f"classes have fewer rows than the {folds} folds: {listing(small, 5)}."
-        if not self.spec.get("by_default"):
+        if not self.spec.get("allow_small"):
             raise self._error(
-                f"some {fact} Use fewer folds, set `stratify: false`, or choose `classes`."
+                f"some {fact} Use fewer folds, choose `classes`, or add `allow_small: true`."
             )
-        self.cautions.append(f"In tuning, some {fact} Their scores are unreliable.")
+        self.cautions.append(f"Some {fact} Their {self.name} scores are unreliable.")
 
     def _train_counts(self, labels: np.ndarray) -> np.ndarray:
         classes = self.dataset.description.classes

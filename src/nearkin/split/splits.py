@@ -75,7 +75,7 @@ class Splits:
     def leaves_one_out(self) -> bool:
         return len(self) == (self.folds != UNUSED).sum()
 
-    def trains(self, split: int) -> np.ndarray:
+    def trains(self, split: int | np.integer) -> np.ndarray:
         """A mask of the split's training rows."""
         folds = self.folds[self.partition[split]]
         return np.asarray((folds != UNUSED) & (folds != self.fold[split]))

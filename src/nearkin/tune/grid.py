@@ -76,13 +76,18 @@ def tune(dataset: Dataset, design: Design, searches: Searches, grid: Grid) -> Tu
     each_split = np.array([by_outer_split[setting] for setting in settings]).T
     if best["k"] == grid.k[-1] and len(grid.k) > 2:
         notes.append(f"The best k is the largest tried, {best['k']}. A larger one may do better.")
+    is_repeated = len(splits.folds) > splits.outer[-1] + 1
     choice = {
         "task": dataset.description.task,
         "score": grid.score,
         "positive": positive,
         "best": {key: best[key] for key in Setting._fields},
-        "validation": {"score": best["score"], "std": best["std"], "settings": len(rows)},
-        "spread_over": "repeats" if len(splits.folds) > splits.outer[-1] + 1 else "folds",
+        "validation": {
+            "score": best["score"],
+            "std": best["std"],
+            "std_over": "rows" if splits.leaves_one_out else "repeats" if is_repeated else "folds",
+            "settings": len(rows),
+        },
         "by_test_split": [settings[_first_best(scores, grid.score)] for scores in each_split],
         "notes": notes,
     }

@@ -21,6 +21,8 @@ class Parts:
 
     def total(self, values: np.ndarray | None = None) -> np.ndarray:
         """Each part's sum of `values`, which are given for `rows`; or its size."""
+        if self.count == 1:  # quicker, and NumPy's pairwise sum rounds less
+            return np.array([len(self.part) if values is None else values.sum()])
         return np.bincount(self.part, values, self.count)
 
     def tally(self, cell: np.ndarray, cells: int, values: np.ndarray | None = None) -> np.ndarray:
