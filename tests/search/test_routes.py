@@ -7,8 +7,10 @@ from sklearn.neighbors import NearestNeighbors
 
 from nearkin.search import chunks, screened
 from nearkin.search.distances import DISTANCES
+from nearkin.search.duplicates import rows_worth_searching
 from nearkin.search.nearest import nearest
 from nearkin.search.pairwise import pairwise
+from nearkin.search.problem import checked_problem
 
 
 def with_outliers(rows, random):
@@ -45,7 +47,7 @@ SHAPES = {
     "pairs": (3, 301, 7),
     "panels": (13, 301, 7),
     "screened": (70, 1201, 11),
-    "tree": (210, 1700, 2),
+    "tree": (500, 1700, 2),
 }
 
 
@@ -57,8 +59,9 @@ def generate(name, queries, references, columns, seed=0):
 
 
 def thinned(rows, seed=0):
-    """A sparse matrix with each of the columns, less half its values, among empty ones."""
-    kept = rows * (np.random.default_rng(seed).random(rows.shape) < 0.5)
+    """A sparse matrix with each of the columns, from rare to common, among empty ones."""
+    shares = np.linspace(0.1, 0.9, rows.shape[1])
+    kept = rows * (np.random.default_rng(seed).random(rows.shape) < shares)
     return csr_array(np.kron(kept, [0, 0, 1, 0, 0, 0]))
 
 
@@ -66,7 +69,7 @@ def thinned(rows, seed=0):
 @pytest.mark.parametrize("route", SHAPES)
 def test_dense_routes(route, name, assert_exact, taken):
     for distance in DISTANCES:
-        assert_exact(*generate(name, *SHAPES[route]), 9, distance, checked=slice(None, None, 2))
+        assert_exact(*generate(name, *SHAPES[route]), 9, distance, checked=slice(-80, None))
     assert route in taken
 
 
@@ -120,6 +123,26 @@ def test_wide_rows_that_vary_in_every_direction(assert_exact, taken, monkeypatch
 def test_only_crowded_shortlists_go_to_float64(name, routes, taken):
     nearest(*generate(name, 100, 5000, 16), 5)
     assert taken == routes
+
+
+@pytest.mark.parametrize("offset", [0, 1e15])  # the larger makes the hashes of unequal rows collide
+@pytest.mark.parametrize("distance", DISTANCES)
+def test_surplus_copies_are_not_searched(distance, offset, assert_exact, monkeypatch):
+    monkeypatch.setattr(chunks, "CHUNK_VALUES", 30_000)
+    rows = np.random.default_rng(0).integers(2, size=(20_000, 6)) + np.array(
+        [offset, 0, 0, 0, 0, 0]
+    )
+    kept = rows_worth_searching(checked_problem(rows[:600], rows, distance, p=3), k=9)
+    assert len(kept) < len(rows) if offset else len(kept) == 9 * 2**6
+    assert_exact(rows[:600] + 0.5, rows, 9, distance, checked=slice(20))
+    assert_exact(rows[:600], rows, 9, distance, checked=slice(20))
+
+
+@pytest.mark.parametrize(("name", "route"), [("sorted", "tree"), ("gaussian", "screened")])
+def test_a_trial_decides_on_the_tree_for_several_columns(name, route, assert_exact, taken):
+    queries, references = generate(name, 2000, 60_000, 9)
+    assert_exact(queries, references, 5, "euclidean", checked=slice(10))
+    assert ("screened" in taken) == (route == "screened")
 
 
 def test_an_outlier_among_the_references_widens_no_margin(taken):

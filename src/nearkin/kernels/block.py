@@ -10,15 +10,18 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import config, types
-from numba.core import cgutils
+from numba import extending, types
+from numba.core import cgutils, config
 from numba.core.codegen import get_host_cpu_features
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 # A block takes 24 of the 32 registers of AVX-512 or NEON, and 12 of the 16 of AVX2.
-_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+_FORCED_FEATURES = getattr(config, "CPU_FEATURES", None)
+_FEATURES = get_host_cpu_features() if _FORCED_FEATURES is None else _FORCED_FEATURES
 PANEL_BYTES = 256 if "+avx512f" in _FEATURES else 64
 ROWS = 6
+
+intrinsic: Callable[..., Any] = extending.intrinsic  # its own annotation keeps `typing` for callers
 
 
 class Block(types.Type):

@@ -7,6 +7,10 @@ from nearkin.kernels.metric import entry, helper, inlined
 NO_ROW = np.iinfo(np.int64).max  # with an infinite distance, it fills a place until a row takes it
 
 
+def empty_heaps(count: int, k: int) -> tuple[np.ndarray, np.ndarray]:
+    return np.full((count, k), np.inf), np.full((count, k), NO_ROW)
+
+
 @inlined
 def is_worse(distance: float, index: int, other_distance: float, other_index: int) -> bool:
     """The tie rule. It has no branches, because a heap's comparisons are unpredictable."""

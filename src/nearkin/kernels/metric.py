@@ -12,6 +12,7 @@ helper = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)
 inlined = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)
 
 EUCLIDEAN, COSINE, MANHATTAN, CUBIC, CANBERRA, INNER_PRODUCT, MINKOWSKI = range(7)
+BY_PRODUCT = (EUCLIDEAN, COSINE, INNER_PRODUCT)  # an inner product can estimate these
 
 
 class Metric(NamedTuple):

@@ -69,7 +69,7 @@ def search_panels(
     all_distances: np.ndarray,
     all_indices: np.ndarray,
 ) -> None:
-    """Offer the references, numbered from `first`, to each heap. `sums` and `limits` are scratch."""
+    """Offer each heap the references, numbered from `first`. `sums` and `limits` are scratch."""
     for position in range(len(panels)):
         panel, base = panels[position], position * len(limits)
         for lane in range(len(limits)):

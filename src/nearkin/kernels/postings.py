@@ -1,132 +1,148 @@
-"""Sparse rows: an inverted index estimates every sum, and a merge measures the close rows."""
+"""Sparse search: an inverted index estimates every sum, and a merge measures the close rows.
+
+A sum is that of each row against a zero row, plus an overlap: what their shared columns change.
+The index is of a batch of queries, not of the references, so that it stays in cache.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from nearkin.kernels.heap import offer
+from nearkin.kernels.merge import Compressed, merged_sum
 from nearkin.kernels.metric import (
+    BY_PRODUCT,
     COSINE,
-    EUCLIDEAN,
     INNER_PRODUCT,
     Metric,
     entry,
     finish,
     helper,
+    inlined,
     largest_sum,
     term,
 )
 
-
-class Compressed(NamedTuple):
-    """Line i has `values[starts[i]:starts[i + 1]]`, at ascending `places`."""
-
-    starts: np.ndarray
-    places: np.ndarray  # unsigned, which spares Numba a test for negative indices
-    values: np.ndarray
+_RUN = 64  # queries tested together before any is looked at
 
 
-@helper
-def merged_sum(
-    metric: Metric, queries: Compressed, query: int, references: Compressed, row: int
-) -> float:
-    """The same additions, in the same order, as for the dense rows."""
-    left, left_end = queries.starts[query], queries.starts[query + 1]
-    right, right_end = references.starts[row], references.starts[row + 1]
-    total = 0.0
-    while left < left_end and right < right_end:
-        in_left = queries.places[left] <= references.places[right]
-        in_right = references.places[right] <= queries.places[left]
-        total += term(metric, queries.values[left] * in_left, references.values[right] * in_right)
-        left += in_left
-        right += in_right
-    for position in range(left, left_end):
-        total += term(metric, queries.values[position], 0.0)
-    for position in range(right, right_end):
-        total += term(metric, 0.0, references.values[position])
-    return total
+class Batch(NamedTuple):
+    rows: Compressed
+    sums: np.ndarray  # against a zero row
+    postings: Compressed  # the queries that have each column
+    slots: np.ndarray  # each column's line of `common`, or -1
+    common: np.ndarray  # the fullest columns, dense, because vector work beats their postings
 
 
-@entry
-def measure_sparse(
-    metric: Metric, queries: Compressed, begin: int, references: Compressed, out: np.ndarray
-) -> None:
-    for query in range(len(out)):
-        for row in range(out.shape[1]):
-            total = merged_sum(metric, queries, begin + query, references, row)
-            out[query, row] = finish(metric, total)
+class Candidates(NamedTuple):
+    """Scratch space, with an entry for each query."""
 
-
-@entry
-def sums_from_zero(metric: Metric, rows: Compressed, out: np.ndarray) -> None:
-    for row in range(len(out)):
-        total = 0.0
-        for position in range(rows.starts[row], rows.starts[row + 1]):
-            total += term(metric, rows.values[position], 0.0)
-        out[row] = total
+    overlaps: np.ndarray  # with the current reference
+    limits: np.ndarray
+    upper_bounds: np.ndarray  # with `bounded`, a heap of the k smallest
+    bounded: np.ndarray
+    lower_bounds: np.ndarray  # with `rows` and `lengths`, the references still to be measured
+    rows: np.ndarray
+    lengths: np.ndarray
 
 
 @helper
-def add_overlaps(
-    metric: Metric, queries: Compressed, query: int, postings: Compressed, overlaps: np.ndarray
+def find_overlaps(
+    metric: Metric, batch: Batch, references: Compressed, row: int, overlaps: np.ndarray
 ) -> None:
-    """For each reference, what the columns that it shares with the query change in the sum."""
-    for position in range(queries.starts[query], queries.starts[query + 1]):
-        column, x = queries.places[position], queries.values[position]
-        begin, end = postings.starts[column], postings.starts[column + 1]
-        rows, values = postings.places[begin:end], postings.values[begin:end]
-        if metric.kind in (EUCLIDEAN, COSINE, INNER_PRODUCT):
-            factor = -x if metric.kind == INNER_PRODUCT else -2 * x
-            for place in range(len(rows)):
-                overlaps[rows[place]] += factor * values[place]
+    for query in range(len(overlaps)):
+        overlaps[query] = 0.0
+    for position in range(references.starts[row], references.starts[row + 1]):
+        column, y = references.places[position], references.values[position]
+        factor = -y if metric.kind == INNER_PRODUCT else -2 * y
+        if batch.slots[column] >= 0:
+            values = batch.common[batch.slots[column]]
+            for query in range(len(overlaps)):
+                overlaps[query] += factor * values[query]
+            continue
+        begin, end = batch.postings.starts[column], batch.postings.starts[column + 1]
+        queries, values = batch.postings.places[begin:end], batch.postings.values[begin:end]
+        if metric.kind in BY_PRODUCT:
+            for place in range(len(queries)):
+                overlaps[queries[place]] += factor * values[place]
         else:
-            alone = term(metric, x, 0.0)
-            for place in range(len(rows)):
-                y = values[place]
-                overlaps[rows[place]] += term(metric, x, y) - alone - term(metric, 0.0, y)
+            alone = term(metric, 0.0, y)
+            for place in range(len(queries)):
+                x = values[place]
+                overlaps[queries[place]] += term(metric, x, y) - alone - term(metric, x, 0.0)
+
+
+@inlined
+def is_ruled_out(lower_bound: float, limit: float) -> bool:
+    """An estimate that overflowed rules nothing out."""
+    return (limit < lower_bound) & (lower_bound < np.inf)
+
+
+@helper
+def measure_candidates(
+    metric: Metric,
+    batch: Batch,
+    query: int,
+    references: Compressed,
+    found: Candidates,
+    distances: np.ndarray,
+    indices: np.ndarray,
+) -> None:
+    for place in range(found.lengths[query]):
+        if not is_ruled_out(found.lower_bounds[query, place], found.limits[query]):
+            row = found.rows[query, place]
+            total = merged_sum(metric, batch.rows, query, references, row)
+            offer(distances[query], indices[query], finish(metric, total), row)
+    found.lengths[query] = 0
 
 
 @entry
 def search_sparse(
     metric: Metric,
-    queries: Compressed,
-    begin: int,
-    query_sums: np.ndarray,
+    batch: Batch,
     references: Compressed,
-    postings: Compressed,
     reference_sums: np.ndarray,
-    overlaps: np.ndarray,
-    all_distances: np.ndarray,
-    all_indices: np.ndarray,
+    order: np.ndarray,
+    found: Candidates,
+    distances: np.ndarray,
+    indices: np.ndarray,
 ) -> None:
-    """Fill the heaps of the queries from `begin` on. `overlaps` is scratch space."""
-    # A term is at most 2 ** power times the two terms from zero, which so bound every rounding.
+    # A term is at most 2 ** power times the two terms against zero, which so bound every rounding.
     margin = metric.rounding * 2 ** (metric.power + 1)
-    for position in range(len(all_distances)):
-        query, distances, indices = begin + position, all_distances[position], all_indices[position]
-        for row in range(len(overlaps)):
-            overlaps[row] = 0.0
-        add_overlaps(metric, queries, query, postings, overlaps)
-        own = query_sums[query] + 1e-300
-
-        # The heap first finds the k-th smallest upper bound...
-        for row in range(len(overlaps)):
-            highest = (own + reference_sums[row]) * (1 + margin) + overlaps[row]
-            if highest < distances[0] and highest > -np.inf:
-                offer(distances, indices, highest, row)
-        limit = largest_sum(metric, finish(metric, distances[0])) + 1e-290
-        for place in range(len(distances)):
-            distances[place], indices[place] = np.inf, len(overlaps)
-
-        # ...and then the best of the rows whose lower bound is within it.
-        for row in range(len(overlaps)):
-            lowest = (own + reference_sums[row]) * (1 - margin) + overlaps[row]
-            if limit < lowest < np.inf:
+    for step in range(len(order)):
+        row = order[step]
+        find_overlaps(metric, batch, references, row, found.overlaps)
+        for start in range(0, len(distances), _RUN):
+            run, own, ruled_out = slice(start, start + _RUN), reference_sums[row], 0
+            sums, overlaps, limits = batch.sums[run], found.overlaps[run], found.limits[run]
+            for lane in range(len(sums)):
+                lowest = (own + sums[lane]) * (1 - margin) + overlaps[lane]
+                ruled_out += is_ruled_out(lowest, limits[lane])
+            if ruled_out == len(sums):
                 continue
-            if metric.kind == INNER_PRODUCT:
-                total = overlaps[row]
-            elif metric.kind == COSINE and overlaps[row] == 0:
-                total = 2.0
-            else:
-                total = merged_sum(metric, queries, query, references, row)
-            offer(distances, indices, finish(metric, total), row)
+
+            for lane in range(len(sums)):
+                query, overlap = start + lane, overlaps[lane]
+                lowest = (own + sums[lane]) * (1 - margin) + overlap
+                if is_ruled_out(lowest, limits[lane]):
+                    continue
+                highest = (own + sums[lane]) * (1 + margin) + overlap + 1e-300
+                bounds = found.upper_bounds[query]
+                if -np.inf < highest < bounds[0]:
+                    offer(bounds, found.bounded[query], highest, row)
+                    limits[lane] = largest_sum(metric, finish(metric, bounds[0])) + 1e-290
+
+                if metric.kind == INNER_PRODUCT:  # its terms were added in column order
+                    offer(distances[query], indices[query], finish(metric, overlap), row)
+                elif metric.kind == COSINE and overlap == 0:
+                    offer(distances[query], indices[query], 1.0, row)
+                else:
+                    length = found.lengths[query]
+                    found.lower_bounds[query, length], found.rows[query, length] = lowest, row
+                    found.lengths[query] = length + 1
+                    if length + 1 == found.rows.shape[1]:
+                        measure_candidates(
+                            metric, batch, query, references, found, distances, indices
+                        )
+    for query in range(len(distances)):
+        measure_candidates(metric, batch, query, references, found, distances, indices)

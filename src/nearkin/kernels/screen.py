@@ -11,9 +11,7 @@ import numpy as np
 from nearkin.kernels.block import ROWS, across, down, first_lane, lanes_below, multiply_add, store
 from nearkin.kernels.compiler import kernel
 from nearkin.kernels.metric import (
-    COSINE,
-    EUCLIDEAN,
-    INNER_PRODUCT,
+    BY_PRODUCT,
     Metric,
     entry,
     helper,
@@ -23,7 +21,6 @@ from nearkin.kernels.metric import (
 from nearkin.kernels.pairs import offer_rows
 from nearkin.kernels.panels import block_sums
 
-BY_PRODUCT = (EUCLIDEAN, COSINE, INNER_PRODUCT)  # scored as a start value plus an inner product
 RUN = 32 * ROWS  # references are visited in runs of this many
 _OPEN = 3e38  # above every score
 
@@ -95,7 +92,7 @@ def score_limit(queries: Queries, query: int, scaled_sum: float) -> float:
 
 @helper
 def kth_or_above(scores: np.ndarray, k: int) -> Any:
-    """A value that at least k scores are within. Bisection, unlike selection, is all vector work."""
+    """A value that k or a few more scores are within. Bisection, unlike selection, vectorises."""
     low = high = scores[0]
     for place in range(len(scores)):
         low, high = min(low, scores[place]), max(high, scores[place])

@@ -32,8 +32,8 @@ def partition(tree: Tree, begin: int, end: int, column: int, cut: float) -> int:
 
 
 @entry
-def grow(tree: Tree) -> int:
-    """Halve each node's widest side, which keeps equal rows together. Give the count of nodes."""
+def grow(tree: Tree) -> None:
+    """From the root alone, halve each node's widest side."""
     nodes, node, count = tree.nodes, 0, 1
     while node < count:
         begin, end, depth = nodes[node, 0], nodes[node, 1], nodes[node, 3]
@@ -54,7 +54,6 @@ def grow(tree: Tree) -> int:
             nodes[count + 1, 0], nodes[count + 1, 1], nodes[count + 1, 3] = middle, end, depth + 1
             count += 2
         node += 1
-    return count
 
 
 @inlined
@@ -75,8 +74,9 @@ def search_tree(
     bounds: np.ndarray,
     all_distances: np.ndarray,
     all_indices: np.ndarray,
-) -> None:
-    """Nearer child first. `waiting` and `bounds` are scratch: a stack of nodes, and their sums."""
+) -> int:
+    """Give the count of rows measured. `waiting` and `bounds` are a stack of nodes and sums."""
+    measured = 0
     for position in range(len(queries)):
         query, distances, indices = (
             queries[position],
@@ -100,6 +100,7 @@ def search_tree(
                 bounds[height], bounds[height + 1] = max(to_left, to_right), min(to_left, to_right)
                 height += 2
                 continue
+            measured += tree.nodes[node, 1] - tree.nodes[node, 0]
             for row in range(tree.nodes[node, 0], tree.nodes[node, 1]):
                 reference, total = tree.rows[row], 0.0
                 for column in range(len(query)):
@@ -107,3 +108,4 @@ def search_tree(
                 if total <= limit:
                     offer(distances, indices, finish(metric, total), tree.indices[row])
                     limit = largest_sum(metric, distances[0])
+    return measured

@@ -27,6 +27,14 @@ def spans(count: int, most: int, multiple: int = 1) -> list[slice]:
     return [slice(start, min(start + step, count)) for start in range(0, count, step)]
 
 
+def scattered(count: int, wanted: int) -> np.ndarray:
+    """Distinct numbers below `count`. Steps of the golden ratio spread every prefix evenly."""
+    step = round(count * 0.618)
+    while math.gcd(step, count) != 1:
+        step += 1
+    return np.arange(min(wanted, count)) * step % count
+
+
 def float_rows(rows: Rows, metric: Metric, side: int, threads: int = 1) -> np.ndarray:
     count, width = rows.shape
     is_cosine, is_array = metric.kind == COSINE, isinstance(rows, np.ndarray)
@@ -59,7 +67,7 @@ def _is_contiguous(rows: np.ndarray) -> bool:
 
 
 def query_batches(problem: Problem, threads: int, k: int = 0) -> Iterator[tuple[slice, np.ndarray]]:
-    """The place of each batch, and its rows. A route keeps a few copies of a batch and its heaps."""
+    """The place of each batch, and its rows. A route keeps a few copies of it and its heaps."""
     queries = problem.queries
     for span in spans(queries.shape[0], BATCH_VALUES // (problem.width + 2 * k + 8)):
         yield span, float_rows(queries[span], problem.metric, QUERY_SIDE, threads)
@@ -72,6 +80,11 @@ def reference_chunks(
     references = problem.references
     for span in spans(references.shape[0], (values or CHUNK_VALUES) // max(problem.width, 4)):
         yield span.start, float_rows(references[span], problem.metric, REFERENCE_SIDE, threads)
+
+
+def reference_sample(problem: Problem, count: int) -> np.ndarray:
+    rows = np.sort(scattered(problem.references.shape[0], count))
+    return float_rows(problem.references[rows], problem.metric, REFERENCE_SIDE)
 
 
 def lane_count(dtype: Any) -> int:

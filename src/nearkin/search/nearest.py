@@ -1,13 +1,15 @@
 """The exact k nearest references of each query."""
 
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from nearkin.errors import InputError
-from nearkin.kernels.heap import NO_ROW, sort_heaps
+from nearkin.kernels.heap import empty_heaps, sort_heaps
 from nearkin.search.chunks import query_batches, spans
+from nearkin.search.duplicates import rows_worth_searching
 from nearkin.search.problem import checked_problem
 from nearkin.search.routes import pick_route
 from nearkin.threads import map_in_threads
@@ -36,18 +38,23 @@ def nearest(
             f"k must be a whole number from 1 to the number of references, {available}, not {k}."
         )
     k, threads = int(k), problem.useful_threads(threads)
-    distances, indices = np.full((count, k), np.inf), np.full((count, k), NO_ROW)
+    distances, indices = empty_heaps(count, k)
+    kept = rows_worth_searching(problem, k)
+    if kept is not None:
+        problem = replace(problem, references=problem.references[kept])
     if problem.is_sparse:
         from nearkin.search import sparse  # here, so that dense searches skip SciPy's import
 
         sparse.search(problem, distances, indices, threads)
     else:
         for span, batch in query_batches(problem, threads, k):
-            route = pick_route(problem, len(batch), k)
+            route = pick_route(problem, batch, k)
             route(problem, batch, distances[span], indices[span], threads)
-    map_in_threads(
-        lambda span: sort_heaps(distances[span], indices[span]),
-        spans(count, _SORTED_PER_TASK // k),
-        threads,
-    )
+
+    def put_in_order(span: slice) -> None:
+        sort_heaps(distances[span], indices[span])
+        if kept is not None:
+            indices[span] = kept[indices[span]]
+
+    map_in_threads(put_in_order, spans(count, _SORTED_PER_TASK // k), threads)
     return problem.reported(distances), indices

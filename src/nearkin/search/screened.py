@@ -1,13 +1,10 @@
 """The screened route: float32 shortlists, and float64 decides."""
 
-import math
-
 import numpy as np
 
 from nearkin.kernels.block import ROWS
-from nearkin.kernels.metric import COSINE, EUCLIDEAN, INNER_PRODUCT
+from nearkin.kernels.metric import BY_PRODUCT, COSINE, EUCLIDEAN, INNER_PRODUCT
 from nearkin.kernels.screen import (
-    BY_PRODUCT,
     RUN,
     Queries,
     References,
@@ -17,13 +14,13 @@ from nearkin.kernels.screen import (
 from nearkin.search import direct
 from nearkin.search.chunks import (
     PIECE_VALUES,
-    REFERENCE_SIDE,
     aligned_zeros,
     as_panels,
-    float_rows,
     lane_count,
     read_only,
     reference_chunks,
+    reference_sample,
+    scattered,
     spans,
 )
 from nearkin.search.problem import Problem
@@ -43,7 +40,7 @@ _PROJECTED_PAIRS = 20_000_000  # nor do fewer repay finding the axes
 def search(
     problem: Problem, queries: np.ndarray, distances: np.ndarray, indices: np.ndarray, threads: int
 ) -> None:
-    rounding = Rounding.fitted(problem, _sample(problem, _CENTRE_ROWS))
+    rounding = Rounding.fitted(problem, reference_sample(problem, _CENTRE_ROWS))
     if not _could_project(problem, len(queries)):
         Screen(problem, queries, rounding, None, threads).search(distances, indices)
         return
@@ -55,11 +52,6 @@ def search(
         screen = Screen(problem, read_only(queries[order]), rounding, projection, threads)
         screen.search(distances, indices)
     distances[order], indices[order] = distances.copy(), indices.copy()
-
-
-def _sample(problem: Problem, count: int) -> np.ndarray:
-    rows = np.sort(_scattered(problem.references.shape[0], count))
-    return float_rows(problem.references[rows], problem.metric, REFERENCE_SIDE)
 
 
 def _could_project(problem: Problem, queries: int) -> bool:
@@ -77,7 +69,7 @@ def _try_projecting(
     problem: Problem, queries: np.ndarray, rounding: Rounding, k: int
 ) -> tuple[Projection | None, np.ndarray | slice]:
     """A projection if one pays, and the order in which to search the queries."""
-    sample, _ = rounding.rounded(_sample(problem, 2 * SAMPLE_ROWS))
+    sample, _ = rounding.rounded(reference_sample(problem, 2 * SAMPLE_ROWS))
     rounded, _ = rounding.rounded(queries)
     projection = Projection.fitted(sample[::2])
     share = 4 * k / problem.references.shape[0]  # about what a scan shortlists on its way
@@ -142,7 +134,7 @@ class Screen:
             map_in_threads(convert, spans(count, 4 * PIECE_VALUES // width), self.threads)
         )
         runs = -(-count // RUN)  # in file order, sorted rows would each be nearer than the last
-        return References(chunk, rounded, scanned, RUN * _scattered(runs, runs), first), longest
+        return References(chunk, rounded, scanned, RUN * scattered(runs, runs), first), longest
 
     def _search_chunk(
         self, queries: Queries, references: References, distances: np.ndarray, indices: np.ndarray
@@ -178,11 +170,3 @@ class Screen:
         tasks = 1 if self.threads == 1 else self.threads * _TASKS_PER_THREAD
         map_in_threads(search_span, spans(count, -(-count // tasks), LANES), self.threads)
         return np.flatnonzero(allowances < 0)
-
-
-def _scattered(count: int, wanted: int) -> np.ndarray:
-    """Distinct numbers below `count`. Steps of the golden ratio spread every prefix evenly."""
-    step = round(count * 0.618)
-    while math.gcd(step, count) != 1:
-        step += 1
-    return np.arange(min(wanted, count)) * step % count
