@@ -9,7 +9,7 @@ from nearkin.cluster.points import Points
 from nearkin.cluster.starts import spread_start
 
 SILHOUETTE_ROWS = 2_000  # exact up to here, and sampled from each cluster beyond
-_FEWEST_PER_CLUSTER = 30
+_ENOUGH_PER_CLUSTER, _MOST_ROWS = 30, 3_000  # many clusters get a larger sample
 _REFERENCES = 5
 _REFERENCE_ROWS = 2_000
 _REFERENCE_ROWS_PER_CLUSTER = 40
@@ -19,7 +19,7 @@ def sample_clusters(labels: np.ndarray, k: int, rng: np.random.Generator) -> np.
     """Rows for the silhouette: as many from each cluster, so that a small one is never missed."""
     if len(labels) <= SILHOUETTE_ROWS:
         return np.arange(len(labels))
-    each = max(SILHOUETTE_ROWS // k, _FEWEST_PER_CLUSTER)
+    each = max(SILHOUETTE_ROWS // k, min(_ENOUGH_PER_CLUSTER, _MOST_ROWS // k), 2)
     members = (np.flatnonzero(labels == cluster) for cluster in range(k))
     drawn = [rng.choice(rows, min(each, len(rows)), replace=False) for rows in members]
     return np.sort(np.concatenate(drawn))

@@ -83,6 +83,8 @@ def check_values(block: np.ndarray, name: str = "features", first_row: int = 0) 
 class DensePoints:
     """`features` is an array, or when streamed anything with a shape that yields rows by index."""
 
+    filled: Any = slice(None)
+
     def __init__(self, features: Any, streamed: bool = False) -> None:
         self.rows, self.width = features.shape
         self.features = features if streamed else _for_kernels(features)

@@ -1,6 +1,7 @@
 """The choice of k in words."""
 
 from collections.abc import Sequence
+from statistics import median_low
 
 from nearkin.cluster.choice import SHARP, Choice, bends, distinct_trials, is_clear
 from nearkin.cluster.trial import CLEAR, FEWEST_ROWS, Trial, too_few_rows
@@ -94,6 +95,13 @@ def cautions(choice: Choice, trials: Sequence[Trial]) -> list[str]:
         found.append(
             f"A quick look past k = {last.k} found at least {last.finer_groups} separate groups. "
             f"Try `k: {{from: 1, to: {2 * last.finer_groups}}}`."
+        )
+    # One k may show a valley by chance, but not most of them.
+    groups = median_low(trial.valleys.groups for trial in trials)
+    if choice.basis != "fixed" and groups > choice.k:
+        found.append(
+            f"At most values of k, clear valleys set apart {groups} groups or more, but k-means also "
+            "cuts through them. They may not be round, or may differ much in size."
         )
     strays = [str(cluster) for cluster, size in enumerate(shown.sizes) if size < FEWEST_ROWS]
     if strays and shown.rows >= 10 * shown.k:

@@ -20,15 +20,15 @@ def fill_clusters(
     """Assign the rows. An empty cluster moves to the worst-fitted row, or goes if all rows fit."""
     while True:
         assignment = points.assign(centroids, threads)
-        used = cluster_sizes(assignment.labels, len(centroids)) > 0
-        if used.all():
+        used = cluster_sizes(assignment.labels[points.filled], len(centroids)) > 0
+        if used.all() or len(centroids) == 1:
             return centroids, assignment
         worst = assignment.near.argmax(axis=0, keepdims=True)
         if assignment.near[worst] > 0:
             centroids = centroids.copy()
             centroids[used.argmin()] = points.take(worst)[0]
         else:
-            centroids = centroids[used]
+            centroids = centroids[used] if used.any() else centroids[:1]
         del assignment  # as large as the data is long: free it before making the next
 
 

@@ -24,7 +24,7 @@ def minibatch(
         batch = points.subset(np.sort(rows))
         labels, near, _ = batch.assign(centroids)
         before, centroids = centroids, batch.pull(centroids, labels, seen)
-        seen += cluster_sizes(labels, len(centroids))
+        seen += cluster_sizes(labels[batch.filled], len(centroids))
         history.append(near.mean() * len(sample))
         shift = np.square(centroids - before).sum(axis=1) * seen
         if shift.sum() / seen.sum() <= _SETTLED * near.mean():

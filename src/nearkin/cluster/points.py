@@ -13,6 +13,7 @@ class Assignment(NamedTuple):
 
 class Points(Protocol):
     width: int
+    filled: Any  # an index of the rows that can keep a cluster alive
 
     def __len__(self) -> int: ...
 

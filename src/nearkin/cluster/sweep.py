@@ -10,7 +10,7 @@ from nearkin.cluster.kmeans import Fit, Method, fit_points
 from nearkin.cluster.lloyd import cluster_sizes
 from nearkin.cluster.points import as_points, is_sparse
 from nearkin.cluster.trial import Trial
-from nearkin.cluster.valleys import dithered, find_valleys
+from nearkin.cluster.valleys import dithered, find_valleys, without_repeats
 from nearkin.progress import track
 from nearkin.threads import map_in_threads, thread_count
 
@@ -33,7 +33,8 @@ class _Sweep:
         self.extents = None  # even noise in a box is no reference for directions
         if dense:
             sample = self.points.take(self.rows)
-            self.sample = as_points(dithered(sample, rng))
+            counted = without_repeats(sample)
+            self.rows, self.sample = self.rows[counted], as_points(dithered(sample[counted], rng))
             self.extents = criteria.principal_extents(sample)
         else:
             self.sample = self.points.subset(self.rows)

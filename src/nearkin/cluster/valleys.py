@@ -19,6 +19,7 @@ _FACING = 0.5  # two clusters are neighbours when this share of each faces the o
 _DEPTH = 0.95  # a middle denser than this share of the end is flat, however many rows say so
 _FEW_ROWS, _HALVINGS = 2000, 4  # few rows are halved in several ways, lest luck decide
 _NEXT_TO_NONE = 1e-9
+_FINE_STEP = 0.01  # in deviations; rows measured this finely are seldom equal by chance
 _WIDEST_STEP = 3  # in deviations; a column that is nearly constant must not drown the others
 
 # Windows on the line, whose ends are at 0 and 1. The first of each is the plain test. The others
@@ -59,12 +60,15 @@ def _between(centroids: np.ndarray) -> np.ndarray:
 
 def _spanning_pairs(between: np.ndarray) -> set[tuple[int, int]]:
     """The shortest links that join all the centroids (Prim's algorithm)."""
-    pairs, joined = set(), np.arange(len(between)) == 0
-    while not joined.all():
-        crossing = np.where(joined[:, None] & ~joined, between, np.inf)
-        inside, outside = divmod(int(crossing.argmin()), len(between))
-        pairs.add((min(inside, outside), max(inside, outside)))
-        joined[outside] = True
+    pairs, outside = set(), np.arange(1, len(between))
+    nearest_inside = np.zeros(len(between), int)
+    while len(outside):
+        new = int(outside[between[outside, nearest_inside[outside]].argmin()])
+        old = int(nearest_inside[new])
+        pairs.add((min(old, new), max(old, new)))
+        outside = outside[outside != new]
+        nearer = between[outside, new] < between[outside, nearest_inside[outside]]
+        nearest_inside[outside[nearer]] = new
     return pairs
 
 
@@ -131,9 +135,23 @@ def find_valleys(points: Points, labels: np.ndarray, centroids: np.ndarray) -> V
     return Valleys(depths, len(group), len(set(group)), len(rows) / len(labels))
 
 
-def dithered(sample: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Spread each column's values over its step, so that a rating scale's gaps are no valleys."""
+def _steps(sample: np.ndarray) -> np.ndarray:
+    """The least gap between each column's values."""
     gaps = np.diff(np.sort(sample, axis=0), axis=0)
     steps = np.where(gaps > 0, gaps, np.inf).min(axis=0, initial=np.inf)
-    steps = np.minimum(steps, _WIDEST_STEP * sample.std(axis=0))
-    return sample + steps * (rng.random(sample.shape) - 0.5)
+    return np.asarray(np.minimum(steps, _WIDEST_STEP * sample.std(axis=0)))
+
+
+def dithered(sample: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Spread each column's values over its step, so that a rating scale's gaps are no valleys."""
+    return np.asarray(sample + _steps(sample) * (rng.random(sample.shape) - 0.5))
+
+
+def without_repeats(sample: np.ndarray) -> np.ndarray:
+    """The rows that count as evidence. Finely measured rows that mostly recur have been copied."""
+    whole_rows = np.ascontiguousarray(sample).view(f"V{sample.itemsize * sample.shape[1]}")[:, 0]
+    _, kinds, counts = np.unique(whole_rows, return_inverse=True, return_counts=True)
+    copies = int(np.median(counts))
+    if copies == 1 or not (_steps(sample) < _FINE_STEP * sample.std(axis=0)).any():
+        return np.arange(len(sample))
+    return np.sort(np.argsort(kinds, kind="stable")[::copies])
