@@ -49,9 +49,7 @@ class Project:
         return json.loads((self.results / study / "summary.json").read_bytes())
 
     def table(self, study, name, **options):
-        return pd.read_csv(
-            self.results / study / f"{name}.csv", float_precision="round_trip", **options
-        )
+        return pd.read_csv(self.results / study / f"{name}.csv", **options)
 
     def files(self, *leaving_out):
         """The bytes of every result. Logs and the cache of hashes tell of a run, not of a study."""

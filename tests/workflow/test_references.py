@@ -36,7 +36,8 @@ def test_reuters(tmp_path):
     project = Project(tmp_path)
     train, test = (str(real(f"text/r8-{part}-all-terms.txt")) for part in ("train", "test"))
     study = {"task": "classify", "target": 1, **PLAIN}
-    four = {"classes": ["earn", "crude", "trade", "interest"], "sample": {"per_class": 200}, "k": 5}
+    four = {"classes": ["earn", "crude", "trade", "interest"], "sample": {"per_class": 200}}
+    four |= {"k": 5, "ties": "fair"}
     project.build(
         {
             "eight": study | {"data": train, "validation": {"file": test}, "distances": "cosine"},

@@ -57,7 +57,7 @@ rule time_methods:
         study=ANY_STUDY,
     conda:
         ENVIRONMENT
-    threads: workflow.cores  # so that no other job runs beside it
+    threads: 64  # all that there are, so that no other job runs beside it
     resources:
         mem_mb=of_study(memory_for_data),
         runtime=60,

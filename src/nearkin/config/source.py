@@ -86,9 +86,9 @@ class Source(Section):
         return [*(self.path or []), *([self.labels] if self.labels else [])]
 
     def stem(self) -> str:
-        """The name of this file's predictions. Snakemake would read braces as wildcards."""
+        """The name of this file's predictions. Snakemake would expand {x} and <x> in it."""
         name = PurePath(self.path[0]).name if self.path else str(self.generate)
-        return PurePath(name.removesuffix(".gz")).stem.replace("{", "(").replace("}", ")")
+        return PurePath(name.removesuffix(".gz")).stem.translate(str.maketrans("{}<>", "()()"))
 
 
 AnySource = Annotated[Source, short_form(lambda value: value, str | list[str] | Source)]

@@ -1,0 +1,105 @@
+"""`nearkin run`, as a user types it."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+from project import DATA
+
+import nearkin
+from nearkin.cli.starter import config_for
+from nearkin.errors import InputError
+from nearkin.presence import clear_dead_locks
+
+NEARKIN = Path(sys.executable).with_name("nearkin")
+NO_CHOICES = {"target": None, "labels": None, "task": None, "name": None}
+
+
+def nearkin_in(folder, *arguments):
+    return subprocess.run([NEARKIN, *arguments], cwd=folder, capture_output=True, text=True)
+
+
+def test_help_and_version_import_nothing_heavy():
+    for option, expected in (("--help", "usage: nearkin"), ("--version", nearkin.__version__)):
+        done = subprocess.run(
+            [sys.executable, "-X", "importtime", NEARKIN, option], capture_output=True, text=True
+        )
+        assert expected in done.stdout
+        assert not any(name in done.stderr for name in ("numpy", "snakemake", "pydantic", "yaml"))
+
+
+@pytest.mark.parametrize(
+    ("file", "target", "task"),
+    [
+        ("penguins", "species", "classify"),
+        ("penguins", "body_mass_g", "regress"),
+        ("digits", -1, "classify"),
+        ("wine", None, "cluster"),
+    ],
+)
+def test_the_task_is_inferred(tmp_path, file, target, task):
+    config = config_for(DATA / f"{file}.csv", tmp_path, **NO_CHOICES | {"target": target})
+    assert yaml.safe_load(config.read_bytes())["studies"][file]["task"] == task
+
+
+def test_a_matrix_takes_its_labels(tmp_path):
+    np.save(tmp_path / "x.npy", np.zeros((30, 2)))
+    np.save(tmp_path / "y.npy", np.arange(30) % 3)
+    config = config_for(
+        tmp_path / "x.npy", tmp_path, **NO_CHOICES | {"labels": str(tmp_path / "y.npy")}
+    )
+    study = yaml.safe_load(config.read_bytes())["studies"]["x"]
+    assert study["task"] == "classify" and study["data"]["labels"].endswith("y.npy")
+
+
+def test_an_edited_config_is_used_and_never_overwritten(tmp_path):
+    def start(target):
+        return config_for(DATA / "penguins.csv", tmp_path, **NO_CHOICES | {"target": target})
+
+    start("sex")
+    config = start("species")
+    edited = config.read_text().replace("# k:", "k:")
+    assert "target: species" in edited
+    config.write_text(edited)
+    assert start("species") == start(None) == config
+    with pytest.raises(InputError, match=r"has your edits.*target island"):
+        start("island")
+    assert config.read_text() == edited
+
+
+def test_mistakes_are_a_line(tmp_path):
+    for arguments, cause in (
+        (["absent.csv"], "absent.csv does not exist"),
+        ([DATA / "wine.csv", "--target", "cultivr"], "Did you mean 'cultivar'?"),
+        (["--configfile", "absent.yaml"], "absent.yaml"),
+    ):
+        done = nearkin_in(tmp_path, "run", *arguments)
+        assert done.returncode == 1 and cause in done.stderr and len(done.stderr.splitlines()) <= 2
+
+
+def test_a_killed_run_is_resumed_but_a_live_one_keeps_its_lock(tmp_path):
+    shutil.copy(DATA / "wine.csv", tmp_path / "my wine's {1}.csv")
+    arguments = ["run", "my wine's {1}.csv", "--target", "cultivar", "--name", "wine"]
+    dry = nearkin_in(tmp_path, *arguments, "--dry-run")
+    assert "load_data" in dry.stdout and not (tmp_path / "results/wine/dataset").exists()
+    run = subprocess.Popen(
+        [NEARKIN, *arguments], cwd=tmp_path, stderr=subprocess.DEVNULL, start_new_session=True
+    )
+    while not (tmp_path / "results/wine/splits.npz").exists():
+        assert run.poll() is None
+        time.sleep(0.01)
+    assert not clear_dead_locks(tmp_path)
+    os.killpg(run.pid, signal.SIGKILL)
+    run.wait()
+    done = nearkin_in(tmp_path, *arguments)
+    assert done.returncode == 0 and "Cleared the lock" in done.stderr
+    result, report = done.stdout.splitlines()
+    assert result.startswith("wine: F1 ") and Path(report.removeprefix("Report: ")).exists()
+    assert nearkin_in(tmp_path, "run", "--configfile", "wine.nearkin.yaml").stdout == done.stdout
