@@ -165,7 +165,9 @@ def test_cores_shards_and_the_range_change_nothing(tmp_path, blobs):
 
 def test_a_column_that_decides_everything_is_named(tmp_path, customers):
     customers.to_csv(tmp_path / "customers.csv", index=False)
-    found = summaries(tmp_path, {"raw": {"data": "customers.csv", "scaler": "none", "k": 3}})
+    raw = {"data": "customers.csv", "scaler": "none"}
+    found = summaries(tmp_path, {"raw": raw | {"k": 3}, "whole": raw | {"k": 1}})
+    assert found["whole"]["cautions"] == []
     assert re.search("decides.*income.*scaler: standard", found["raw"]["cautions"][0])
 
 

@@ -17,6 +17,7 @@ import numpy as np
 from nearkin.cluster.trial import CLEAR, Trial
 
 SHARP = 1.6  # how many times faster log cost falls before k than after it, against log k
+_VERY_SHARP = 3  # a gentler bend must also be sharper than that of the k which it would replace
 _MOSTLY_APART = 0.8  # the share of k that clear valleys must set apart, where the bend is gentle
 _COVERAGE = 0.9  # the share of the rows that must be in clusters large enough to test
 
@@ -67,13 +68,13 @@ def knee(trials: Sequence[Trial]) -> int | None:
     return max(flattening, key=flattening.__getitem__, default=None)
 
 
-def _is_overlapping(trial: Trial, clear_clusters: int, bend: float) -> bool:
+def _is_overlapping(trial: Trial, clear_clusters: int, is_sharp: bool) -> bool:
     valleys, depths = trial.valleys, trial.valleys.depths
     if not _is_testable(trial) or valleys.clusters <= clear_clusters:
         return False
     if depths.min() <= -CLEAR or _together(depths) < CLEAR:
         return False
-    if bend >= SHARP and (clear_clusters == 1 or _together(depths[depths < CLEAR]) >= 0):
+    if is_sharp and (clear_clusters == 1 or _together(depths[depths < CLEAR]) >= 0):
         return True
     return valleys.groups >= max(clear_clusters + 2, _MOSTLY_APART * valleys.clusters)
 
@@ -93,13 +94,14 @@ def _apply_rule(trials: Sequence[Trial]) -> tuple[Trial | None, str]:
     # Of two ks that differ only by stray rows set apart, `max` keeps the first.
     clear = max(filter(is_clear, trials), key=lambda trial: trial.valleys.clusters, default=None)
     bend, clusters = bends(trials), clear.valleys.clusters if clear else 1
+    sharp = float(np.clip(bend.get(clear.k, 1) if clear else 1, SHARP, _VERY_SHARP))
 
     def merit(trial: Trial) -> tuple[float, int]:
         sharpness, valleys = bend.get(trial.k, 1), trial.valleys
         doubtful = valleys.clusters - valleys.groups
-        return sharpness if sharpness >= SHARP else 0, valleys.groups - doubtful
+        return sharpness if sharpness >= sharp else 0, valleys.groups - doubtful
 
-    if finer := [t for t in trials if _is_overlapping(t, clusters, bend.get(t.k, 1))]:
+    if finer := [t for t in trials if _is_overlapping(t, clusters, bend.get(t.k, 1) >= sharp)]:
         return max(finer, key=merit), "overlapping"
     return clear, "valleys" if clear else "none"
 

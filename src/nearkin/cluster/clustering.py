@@ -111,7 +111,7 @@ class Clustering:
     def cautions(self) -> list[str]:
         found = []
         shares = profiles.separation_shares(self.centroids, self.sizes)
-        if len(shares) > 1 and shares.max() >= _DECIDES:
+        if self.k > 1 and len(shares) > 1 and shares.max() >= _DECIDES:
             remedy = " Its units may be why: try `scaler: standard`." * (self.scaler.name == "none")
             found.append(
                 f"One column decides the clusters: {self.columns[shares.argmax()]} makes "

@@ -100,8 +100,8 @@ def cautions(choice: Choice, trials: Sequence[Trial]) -> list[str]:
     groups = median_low(trial.valleys.groups for trial in trials)
     if choice.basis != "fixed" and groups > choice.k:
         found.append(
-            f"At most values of k, clear valleys set apart {groups} groups or more, but k-means also "
-            "cuts through them. They may not be round, or may differ much in size."
+            f"At most values of k, clear valleys set apart {groups} groups or more, but k-means "
+            "also cuts through them. They may not be round, or may differ much in size."
         )
     strays = [str(cluster) for cluster, size in enumerate(shown.sizes) if size < FEWEST_ROWS]
     if strays and shown.rows >= 10 * shown.k:

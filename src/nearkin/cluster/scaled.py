@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from nearkin.dataset import Dataset, Features
-from nearkin.errors import InputError
 from nearkin.scale.scaler import Scaler
 from nearkin.scale.store import open_scalers
 
@@ -28,11 +27,6 @@ def open_scaler(path: Path) -> Scaler:
 
 def scaled_rows(dataset: Dataset, scaler: Scaler, streamed: bool) -> Any:
     features = dataset.features
-    if features.counts is None and not features.numbers.shape[1]:
-        raise InputError(
-            "k-means needs a column of numbers or of text, and this data has only categories. "
-            "Name such a column under `numeric` or `text`."
-        )
     if streamed and features.counts is None:
         return ScaledRows(features, scaler)
     return scaler.apply(features)

@@ -27,6 +27,20 @@ def _subject(summary: Summary, most: int) -> str:
     return f"each {kind}" if len(summary["clusters"]) <= most else f"the {most} largest {kind}s"
 
 
+def _number_clusters(axes: Any, points: Table, k: int) -> None:
+    """Each number at its cluster's middle, unless it would cover a larger cluster's."""
+    plane = np.column_stack([points["x"], points["y"]])
+    known, size = np.isfinite(plane).all(axis=1), 13 if k <= _MOST_IN_LEGEND else 9
+    room = np.ptp([axes.get_xlim(), axes.get_ylim()], axis=1) * size / 300
+    look = {"size": size, "weight": "bold", "ha": "center", "va": "center"}
+    halo, taken = [withStroke(linewidth=3, foreground="white")], np.empty((0, 2))
+    for number in np.unique(points["cluster"][known]):
+        middle = np.median(plane[known & (points["cluster"] == number)], axis=0)
+        if not (abs(taken - middle) < room).all(axis=1).any():
+            axes.text(*middle, f"{number:.0f}", path_effects=halo, **look)
+            taken = np.vstack([taken, middle])
+
+
 def projection(points: Table, summary: Summary) -> Figure:
     clusters, drawn = summary["clusters"], len(points["x"])
     sampled = f" (a sample of {drawn:,} rows)" if drawn < summary["rows"] else ""
@@ -37,17 +51,7 @@ def projection(points: Table, summary: Summary) -> Figure:
         x, y = (points[axis][points["cluster"] == number] for axis in "xy")
         look = series(number) | {"label": _name(cluster, summary)}
         axes.scatter(x, y, size, alpha=0.65, linewidths=0, rasterized=drawn > 2000, **look)
-        if number < 2 * _MOST_CLUSTERS and (placed := np.isfinite(x + y)).any():
-            axes.text(
-                np.median(x[placed]),
-                np.median(y[placed]),
-                str(number),
-                ha="center",
-                va="center",
-                weight="bold",
-                size=13 if len(clusters) <= _MOST_IN_LEGEND else 9,
-                path_effects=[withStroke(linewidth=3, foreground="white")],
-            )
+    _number_clusters(axes, points, len(clusters))
     across, up = (shorten(name, 60) for name in summary["projection_axes"])
     axes.set(xlabel=across, ylabel=up)
     if len(clusters) <= _MOST_IN_LEGEND:
