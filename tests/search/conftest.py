@@ -54,7 +54,8 @@ def assert_exact():
         queries = queries[checked]
         matrix = pairwise(queries, references, distance, p=p)
         expected = by_definition(queries, references, distance, p)
-        np.testing.assert_allclose(matrix, expected, rtol=1e-12, atol=1e-300)
+        is_plain = distance in ("euclidean", "manhattan", "canberra", "inner_product")
+        np.testing.assert_allclose(matrix, expected, rtol=0 if is_plain else 1e-12)
         ranked_by = pairwise(queries, references) if distance == "gaussian" else matrix
         order = np.argsort(ranked_by, axis=1, kind="stable")[:, :k]
         np.testing.assert_array_equal(indices[checked], order)

@@ -5,7 +5,7 @@ import pytest
 from scipy.sparse import csr_array
 from sklearn.neighbors import NearestNeighbors
 
-from nearkin.search import chunks, screened
+from nearkin.search import chunks, screened, tree
 from nearkin.search.distances import DISTANCES
 from nearkin.search.duplicates import rows_worth_searching
 from nearkin.search.nearest import nearest
@@ -76,7 +76,11 @@ def test_dense_routes(route, name, assert_exact, taken):
 @pytest.mark.parametrize("name", DATA)
 def test_sparse_route_equals_dense(name, assert_exact, taken):
     queries, references = map(thinned, generate(name, 20, 400, 7))
-    for distance, p in [*((distance, 3) for distance in DISTANCES), ("minkowski", 1.5)]:
+    for distance, p in [
+        *((distance, 3) for distance in DISTANCES),
+        ("minkowski", 1.5),
+        ("minkowski", 0.7),
+    ]:
         taken.clear()
         assert_exact(queries, references, 9, distance, p)
         assert taken == {"sparse"}
@@ -87,7 +91,7 @@ def test_sparse_route_equals_dense(name, assert_exact, taken):
 
 
 @pytest.mark.parametrize("route", SHAPES)
-@pytest.mark.parametrize("p", [0.5, 1, 1.5, 2, 4, 7.5])
+@pytest.mark.parametrize("p", [0.5, 1, 1.5, 2, 2.2, 4, 7.5, 20])
 def test_other_powers(route, p, assert_exact):
     for name in ("gaussian", "tenths"):
         assert_exact(*generate(name, *SHAPES[route]), 5, "minkowski", p, checked=slice(20))
@@ -158,6 +162,7 @@ def test_random_shapes_in_small_chunks(seed, assert_exact, monkeypatch):
     queries, references, columns = (int(most ** random.random()) for most in (400, 30, 20))
     references = 100 * references + int(random.integers(100))
     monkeypatch.setattr(chunks, "CHUNK_VALUES", int(random.integers(500, 20_000)))
+    monkeypatch.setattr(tree, "_TREE_VALUES", chunks.CHUNK_VALUES)
     monkeypatch.setattr(chunks, "BATCH_VALUES", int(random.integers(2000, 50_000)))
     name, distance = random.choice(list(DATA)), str(random.choice(DISTANCES))
     sides = generate(name, min(references, 3 * queries), references, columns, seed)

@@ -5,6 +5,7 @@ each of ROWS references, so every value loaded is used many times. The operation
 vector instructions, which compile for any CPU.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -88,6 +89,7 @@ _elementwise(operator.add, 2, ir.IRBuilder.fadd)
 _elementwise(operator.sub, 2, ir.IRBuilder.fsub)
 _elementwise(operator.mul, 2, ir.IRBuilder.fmul)
 _elementwise(abs, 1, lambda builder, vector: _call(builder, "fabs", vector))
+_elementwise(math.sqrt, 1, lambda builder, vector: _call(builder, "sqrt", vector))
 _elementwise(multiply_add, 3, lambda builder, *vectors: _call(builder, "fmuladd", *vectors))
 _elementwise(share, 2, _emit_share)
 

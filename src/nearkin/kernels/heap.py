@@ -21,14 +21,18 @@ def is_worse(distance: float, index: int, other_distance: float, other_index: in
 def replace_worst(
     distances: np.ndarray, indices: np.ndarray, size: int, distance: float, index: int
 ) -> None:
-    hole, child = 0, 1
-    while child < size:
-        other = min(child + 1, size - 1)
-        child += is_worse(distances[other], indices[other], distances[child], indices[child])
+    one, end = np.uint64(1), np.uint64(size)  # unsigned spares a test for negative indices
+    hole, child = np.uint64(0), one
+    while child < end:
+        other = child + one
+        if other < end:
+            child += np.uint64(
+                is_worse(distances[other], indices[other], distances[child], indices[child])
+            )
         if is_worse(distance, index, distances[child], indices[child]):
             break
         distances[hole], indices[hole] = distances[child], indices[child]
-        hole, child = child, 2 * child + 1
+        hole, child = child, child + child + one
     distances[hole], indices[hole] = distance, index
 
 

@@ -1,5 +1,6 @@
 """The definition of each distance: a term per column, summed in column order, then finished."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,9 @@ entry = kernel(_nrt=False, no_cfunc_wrapper=True)
 helper = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)
 inlined = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)
 
-EUCLIDEAN, COSINE, MANHATTAN, CUBIC, CANBERRA, INNER_PRODUCT, MINKOWSKI = range(7)
+# Minkowski has three kinds beyond p = 1 and 2: p = 3, p a multiple of ½, and any other p.
+EUCLIDEAN, COSINE, MANHATTAN, CANBERRA, INNER_PRODUCT, CUBIC, HALVES, ANY_POWER = range(8)
+ROOTED = (CUBIC, HALVES, ANY_POWER)
 BY_PRODUCT = (EUCLIDEAN, COSINE, INNER_PRODUCT)  # an inner product can estimate these
 
 
@@ -19,6 +22,15 @@ class Metric(NamedTuple):
     kind: int
     power: float  # scaling the rows by c scales the sum by c ** power
     rounding: float  # a bound on the relative rounding error of a sum
+
+
+@inlined
+def power_by_halves(gap: Any, power: float) -> Any:
+    """`gap ** power`, for a number or a block, and far quicker than the general function."""
+    result = gap if power == int(power) else math.sqrt(gap)
+    for _ in range(int(power - 0.5)):
+        result = result * gap
+    return result
 
 
 @inlined
@@ -35,6 +47,8 @@ def term(metric: Metric, x: float, y: float) -> float:
         return gap / (abs(x) + abs(y)) if gap else 0.0
     if metric.kind == INNER_PRODUCT:
         return -x * y
+    if metric.kind == HALVES:
+        return power_by_halves(gap, metric.power)
     return gap**metric.power
 
 
@@ -47,7 +61,7 @@ def finish(metric: Metric, total: float) -> Any:
         return np.sqrt(total)
     if metric.kind == COSINE:  # unrelated rows tie at 1, instead of being ordered by rounding
         return 1.0 if abs(total / 2 - 1) <= metric.rounding else total / 2
-    if metric.kind in (CUBIC, MINKOWSKI):
+    if metric.kind in ROOTED:
         return total ** (1 / metric.power)
     return total
 
@@ -61,7 +75,7 @@ def largest_sum(metric: Metric, distance: float) -> float:
         total = distance * distance
     elif metric.kind == COSINE:
         total = 2 * distance
-    elif metric.kind in (CUBIC, MINKOWSKI):
+    elif metric.kind in ROOTED:
         total = distance**metric.power
     else:
         total = distance

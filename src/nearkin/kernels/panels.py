@@ -20,13 +20,16 @@ from nearkin.kernels.metric import (
     COSINE,
     CUBIC,
     EUCLIDEAN,
+    HALVES,
     INNER_PRODUCT,
     MANHATTAN,
+    ROOTED,
     Metric,
     entry,
     finish,
     helper,
     largest_sum,
+    power_by_halves,
 )
 
 
@@ -58,6 +61,21 @@ def block_sums(
     return total
 
 
+@helper
+def any_block_sums(
+    metric: Metric, panel: np.ndarray, references: np.ndarray, row: int, out: np.ndarray
+) -> Any:
+    """Halves need more registers than there are, which would slow the loops of `block_sums`."""
+    if metric.kind != HALVES:
+        return block_sums(metric.kind, panel, references, row, out)
+    total = zeros(panel)
+    for column in range(len(panel)):
+        gap = abs(across(panel, column) - down(references, row, column))
+        total = total + power_by_halves(gap, metric.power)
+    store(out, total)
+    return total
+
+
 @entry
 def search_panels(
     metric: Metric,
@@ -75,7 +93,7 @@ def search_panels(
         for lane in range(len(limits)):
             limits[lane] = np.inf if base + lane < len(all_distances) else -np.inf
         for row in range(0, len(references), ROWS):
-            lanes = lanes_below(block_sums(metric.kind, panel, references, row, sums), limits)
+            lanes = lanes_below(any_block_sums(metric, panel, references, row, sums), limits)
             while lanes:
                 lane = first_lane(lanes)
                 lanes &= lanes - 1
@@ -84,9 +102,11 @@ def search_panels(
                     total = sums[place, lane]
                     if total >= limits[lane]:
                         continue
-                    if offer(distances, indices, finish(metric, total), first + row + place):
+                    is_kept = offer(distances, indices, finish(metric, total), first + row + place)
+                    # A later row loses a tie, so it must beat even a sum that was turned down;
+                    # but a general root, unlike a square root, need not keep sums in order.
+                    if is_kept or metric.kind in ROOTED:
                         total = largest_sum(metric, distances[0])
-                    # A later row loses a tie, so it must beat even a sum that was turned down.
                     limits[lane] = min(limits[lane], total)
 
 
@@ -103,7 +123,7 @@ def measure_panels(
     for position in range(len(panels)):
         base = position * sums.shape[1]
         for row in range(0, len(references), ROWS):
-            block_sums(metric.kind, panels[position], references, row, sums)
+            any_block_sums(metric, panels[position], references, row, sums)
             for lane in range(min(sums.shape[1], len(out) - base)):
                 for place in range(min(ROWS, len(references) - row)):
                     out[base + lane, first + row + place] = finish(metric, sums[place, lane])

@@ -12,8 +12,11 @@ from nearkin.kernels.heap import offer
 from nearkin.kernels.merge import Compressed, merged_sum
 from nearkin.kernels.metric import (
     BY_PRODUCT,
+    CANBERRA,
     COSINE,
+    CUBIC,
     INNER_PRODUCT,
+    MANHATTAN,
     Metric,
     entry,
     finish,
@@ -46,6 +49,17 @@ class Candidates(NamedTuple):
     lengths: np.ndarray
 
 
+@inlined
+def change(metric: Metric, x: float, y: float) -> float:
+    return term(metric, x, y) - term(metric, x, 0.0) - term(metric, 0.0, y)
+
+
+@inlined
+def add_changes(metric: Metric, values: np.ndarray, y: float, overlaps: np.ndarray) -> None:
+    for query in range(len(overlaps)):
+        overlaps[query] += change(metric, values[query], y)
+
+
 @helper
 def find_overlaps(
     metric: Metric, batch: Batch, references: Compressed, row: int, overlaps: np.ndarray
@@ -57,8 +71,15 @@ def find_overlaps(
         factor = -y if metric.kind == INNER_PRODUCT else -2 * y
         if batch.slots[column] >= 0:
             values = batch.common[batch.slots[column]]
-            for query in range(len(overlaps)):
-                overlaps[query] += factor * values[query]
+            if metric.kind in BY_PRODUCT:
+                for query in range(len(overlaps)):
+                    overlaps[query] += factor * values[query]
+            elif metric.kind == CANBERRA:  # a constant kind lets the loop vectorise
+                add_changes(Metric(CANBERRA, 0.0, 0.0), values, y, overlaps)
+            elif metric.kind == CUBIC:
+                add_changes(Metric(CUBIC, 3.0, 0.0), values, y, overlaps)
+            else:
+                add_changes(Metric(MANHATTAN, 1.0, 0.0), values, y, overlaps)
             continue
         begin, end = batch.postings.starts[column], batch.postings.starts[column + 1]
         queries, values = batch.postings.places[begin:end], batch.postings.values[begin:end]
@@ -66,10 +87,8 @@ def find_overlaps(
             for place in range(len(queries)):
                 overlaps[queries[place]] += factor * values[place]
         else:
-            alone = term(metric, 0.0, y)
             for place in range(len(queries)):
-                x = values[place]
-                overlaps[queries[place]] += term(metric, x, y) - alone - term(metric, x, 0.0)
+                overlaps[queries[place]] += change(metric, values[place], y)
 
 
 @inlined

@@ -8,7 +8,7 @@ import numpy as np
 
 from nearkin.kernels.block import PANEL_BYTES
 from nearkin.kernels.metric import COSINE, Metric, normalise
-from nearkin.search.problem import Problem, Rows
+from nearkin.search.problem import PIECE_VALUES, Problem, Rows
 from nearkin.threads import map_in_threads
 
 # For the cosine, each side has an extra column that is 1 in its zero rows. Every row then has
@@ -17,7 +17,6 @@ QUERY_SIDE, REFERENCE_SIDE = range(2)
 
 CHUNK_VALUES = 2**22  # of references, converted at once
 BATCH_VALUES = 5_000_000  # of queries and their neighbours, searched at once
-PIECE_VALUES = 2**17  # what one thread converts at a time stays in its cache
 
 
 def spans(count: int, most: int, multiple: int = 1) -> list[slice]:
@@ -36,15 +35,20 @@ def scattered(count: int, wanted: int) -> np.ndarray:
 
 
 def float_rows(rows: Rows, metric: Metric, side: int, threads: int = 1) -> np.ndarray:
-    count, width = rows.shape
-    is_cosine, is_array = metric.kind == COSINE, isinstance(rows, np.ndarray)
-    if is_array and not is_cosine and rows.dtype == np.float64 and _is_contiguous(rows):
+    """The rows themselves, where they will do."""
+    is_ready = isinstance(rows, np.ndarray) and rows.dtype == np.float64 and metric.kind != COSINE
+    if is_ready and rows.flags.c_contiguous and rows.flags.aligned:
         return read_only(rows)
+    return read_only(float_copy(rows, metric, side, threads))
+
+
+def float_copy(rows: Rows, metric: Metric, side: int, threads: int = 1) -> np.ndarray:
+    (count, width), is_cosine = rows.shape, metric.kind == COSINE
     values = np.empty((count, width + 2 * is_cosine))
 
     def convert(span: slice) -> None:
         piece = values[span]
-        piece[:, :width] = rows[span] if is_array else rows[span].toarray()
+        piece[:, :width] = rows[span] if isinstance(rows, np.ndarray) else rows[span].toarray()
         if is_cosine:
             piece[:, width:] = 0
             blank = np.empty(len(piece), bool)
@@ -52,7 +56,7 @@ def float_rows(rows: Rows, metric: Metric, side: int, threads: int = 1) -> np.nd
             piece[:, width + side] = blank
 
     map_in_threads(convert, spans(count, PIECE_VALUES // width), threads)
-    return read_only(values)
+    return values
 
 
 def read_only(rows: np.ndarray) -> np.ndarray:
@@ -60,10 +64,6 @@ def read_only(rows: np.ndarray) -> np.ndarray:
     view = rows.view()
     view.flags.writeable = False
     return view
-
-
-def _is_contiguous(rows: np.ndarray) -> bool:
-    return rows.flags.c_contiguous and rows.flags.aligned
 
 
 def query_batches(problem: Problem, threads: int, k: int = 0) -> Iterator[tuple[slice, np.ndarray]]:
@@ -78,13 +78,9 @@ def reference_chunks(
 ) -> Iterator[tuple[int, np.ndarray]]:
     """The index of each chunk's first row, and its rows."""
     references = problem.references
-    for span in spans(references.shape[0], (values or CHUNK_VALUES) // max(problem.width, 4)):
+    rows = (values or CHUNK_VALUES) // max(problem.width, 4)
+    for span in spans(references.shape[0], rows):
         yield span.start, float_rows(references[span], problem.metric, REFERENCE_SIDE, threads)
-
-
-def reference_sample(problem: Problem, count: int) -> np.ndarray:
-    rows = np.sort(scattered(problem.references.shape[0], count))
-    return float_rows(problem.references[rows], problem.metric, REFERENCE_SIDE)
 
 
 def lane_count(dtype: Any) -> int:

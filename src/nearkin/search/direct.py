@@ -5,18 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from nearkin.kernels.block import ROWS
-from nearkin.kernels.metric import MINKOWSKI
+from nearkin.kernels.metric import ANY_POWER
 from nearkin.kernels.pairs import measure_pairs, search_pairs
 from nearkin.kernels.panels import measure_panels, search_panels
 from nearkin.search.chunks import (
-    PIECE_VALUES,
     aligned_zeros,
     as_panels,
     lane_count,
+    query_batches,
     reference_chunks,
     spans,
 )
-from nearkin.search.problem import Problem
+from nearkin.search.problem import PIECE_VALUES, Problem
 from nearkin.threads import map_in_threads
 
 LANES = lane_count(np.float64)
@@ -24,11 +24,10 @@ _FILLS_A_PANEL = 4  # fewer queries are quicker one by one
 _TASKS_PER_THREAD = 4
 
 
-def search(
-    problem: Problem, queries: np.ndarray, distances: np.ndarray, indices: np.ndarray, threads: int
-) -> None:
-    for first, chunk in _chunks(problem, queries, threads):
-        search_chunk(problem, queries, chunk, first, distances, indices, threads)
+def search(problem: Problem, distances: np.ndarray, indices: np.ndarray, threads: int) -> None:
+    for span, queries in query_batches(problem, threads):
+        for first, chunk in _chunks(problem, queries, threads):
+            search_chunk(problem, queries, chunk, first, distances[span], indices[span], threads)
 
 
 def search_chunk(
@@ -53,9 +52,10 @@ def search_chunk(
     map_in_threads(search_span, _tasks(problem, queries, threads), threads)
 
 
-def measure(problem: Problem, queries: np.ndarray, out: np.ndarray, threads: int) -> None:
-    for first, chunk in _chunks(problem, queries, threads):
-        _measure_chunk(problem, queries, chunk, first, out, threads)
+def measure(problem: Problem, out: np.ndarray, threads: int) -> None:
+    for span, queries in query_batches(problem, threads):
+        for first, chunk in _chunks(problem, queries, threads):
+            _measure_chunk(problem, queries, chunk, first, out[span], threads)
 
 
 def _measure_chunk(
@@ -78,7 +78,7 @@ def _measure_chunk(
 
 
 def _suits_panels(problem: Problem, queries: np.ndarray) -> bool:
-    has_vector_form = problem.metric.kind != MINKOWSKI
+    has_vector_form = problem.metric.kind != ANY_POWER
     return has_vector_form and len(queries) >= _FILLS_A_PANEL and not problem.may_overflow
 
 
@@ -86,10 +86,10 @@ def _chunks(
     problem: Problem, queries: np.ndarray, threads: int
 ) -> Iterator[tuple[int, np.ndarray]]:
     """For a few queries, reading the references is most of the work: use them while in cache."""
-    return reference_chunks(problem, threads, PIECE_VALUES if len(queries) <= LANES else None)
+    return reference_chunks(problem, threads, 2 * PIECE_VALUES if len(queries) <= LANES else None)
 
 
 def _tasks(problem: Problem, queries: np.ndarray, threads: int) -> list[slice]:
     tasks = 1 if threads == 1 else threads * _TASKS_PER_THREAD
-    multiple = LANES if problem.metric.kind != MINKOWSKI else 1
+    multiple = LANES if problem.metric.kind != ANY_POWER else 1
     return spans(len(queries), -(-len(queries) // tasks), multiple)

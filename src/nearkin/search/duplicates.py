@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from nearkin.search.chunks import PIECE_VALUES, scattered, spans
-from nearkin.search.problem import Problem
+from nearkin.search.chunks import scattered, spans
+from nearkin.search.problem import PIECE_VALUES, Problem
 
 _SAMPLE_ROWS = 512
 _FEWEST_QUERIES, _FEWEST_PAIRS = 200, 10_000_000  # smaller searches do not repay the sorting
@@ -11,11 +11,7 @@ _FEWEST_QUERIES, _FEWEST_PAIRS = 200, 10_000_000  # smaller searches do not repa
 
 def rows_worth_searching(problem: Problem, k: int) -> np.ndarray | None:
     """The ascending indices of all but the surplus copies, or None if there seem to be few."""
-    references, queries, count = (
-        problem.references,
-        problem.queries.shape[0],
-        problem.references.shape[0],
-    )
+    references, (queries, count) = problem.references, problem.counts
     is_large = queries >= _FEWEST_QUERIES and queries * count >= _FEWEST_PAIRS
     if not (
         is_large and isinstance(references, np.ndarray) and _copies_per_row(references) > 2 * k

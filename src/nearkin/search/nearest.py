@@ -8,7 +8,7 @@ import numpy as np
 
 from nearkin.errors import InputError
 from nearkin.kernels.heap import empty_heaps, sort_heaps
-from nearkin.search.chunks import query_batches, spans
+from nearkin.search.chunks import spans
 from nearkin.search.duplicates import rows_worth_searching
 from nearkin.search.problem import checked_problem
 from nearkin.search.routes import pick_route
@@ -32,7 +32,7 @@ def nearest(
     differences, with ties to the lower index. `p` is the power of the minkowski distance.
     """
     problem = checked_problem(queries, references, distance, p)
-    count, available = problem.queries.shape[0], problem.references.shape[0]
+    count, available = problem.counts
     if isinstance(k, bool) or not isinstance(k, Integral) or not 1 <= k <= available:
         raise InputError(
             f"k must be a whole number from 1 to the number of references, {available}, not {k}."
@@ -42,14 +42,7 @@ def nearest(
     kept = rows_worth_searching(problem, k)
     if kept is not None:
         problem = replace(problem, references=problem.references[kept])
-    if problem.is_sparse:
-        from nearkin.search import sparse  # here, so that dense searches skip SciPy's import
-
-        sparse.search(problem, distances, indices, threads)
-    else:
-        for span, batch in query_batches(problem, threads, k):
-            route = pick_route(problem, batch, k)
-            route(problem, batch, distances[span], indices[span], threads)
+    pick_route(problem, k)(problem, distances, indices, threads)
 
     def put_in_order(span: slice) -> None:
         sort_heaps(distances[span], indices[span])

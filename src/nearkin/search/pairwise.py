@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from nearkin.search import direct
-from nearkin.search.chunks import query_batches
 from nearkin.search.problem import checked_problem
 
 
@@ -20,12 +19,11 @@ def pairwise(
     """A matrix with a row per query and a column per reference, of the values `nearest` gives."""
     problem = checked_problem(queries, references, distance, p)
     threads = problem.useful_threads(threads)
-    distances = np.empty((problem.queries.shape[0], problem.references.shape[0]))
+    distances = np.empty(problem.counts)
     if problem.is_sparse:
         from nearkin.search import sparse  # here, so that dense rows skip SciPy's import
 
         sparse.measure(problem, distances, threads)
     else:
-        for span, batch in query_batches(problem, threads):
-            direct.measure(problem, batch, distances[span], threads)
+        direct.measure(problem, distances, threads)
     return problem.reported(distances)

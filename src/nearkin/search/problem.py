@@ -24,6 +24,7 @@ _KINDS = {
     "inner_product": (kinds.INNER_PRODUCT, 2.0),
 }
 _MINKOWSKI_KINDS = {1.0: kinds.MANHATTAN, 2.0: kinds.EUCLIDEAN, 3.0: kinds.CUBIC}
+PIECE_VALUES = 2**16  # what one thread reads at a time stays in its cache
 _DENSE_FROM = 0.1  # sparse rows with this share of non-zeros are quicker made dense, chunk by chunk
 _WORTH_THREADS = 4_000_000  # fewer terms take less time than starting threads
 
@@ -37,6 +38,11 @@ class Problem:
     largest: float  # the largest magnitude on either side
 
     @property
+    def counts(self) -> tuple[int, int]:
+        """Of queries, and of references."""
+        return self.queries.shape[0], self.references.shape[0]
+
+    @property
     def width(self) -> int:
         return int(self.references.shape[1])
 
@@ -46,19 +52,19 @@ class Problem:
         return math.log2(2 * self.largest + 1) * max(1, self.metric.power) > 600
 
     def useful_threads(self, threads: int | None) -> int:
-        terms = self.queries.shape[0] * self.references.shape[0] * (self.width + 16)
+        terms = math.prod(self.counts) * (self.width + 16)
         return thread_count(threads) if terms >= _WORTH_THREADS else 1
 
     @property
     def is_sparse(self) -> bool:
-        """Whether the sparse kernels suit the rows. The `size` of a CSR array counts non-zeros."""
-        if isinstance(self.references, np.ndarray):
-            return not isinstance(self.queries, np.ndarray) and self._is_thin(self.references)
-        return self._is_thin(self.references)
-
-    def _is_thin(self, rows: Rows) -> bool:
-        filled = np.count_nonzero(rows) if isinstance(rows, np.ndarray) else rows.nnz
-        return bool(filled < _DENSE_FROM * rows.shape[0] * self.width)
+        """Whether some side is a sparse matrix, and the references are nearly all zeros."""
+        if not isinstance(self.references, np.ndarray):
+            filled = self.references.nnz
+        elif not isinstance(self.queries, np.ndarray):
+            filled = np.count_nonzero(self.references)
+        else:
+            return False
+        return bool(filled < _DENSE_FROM * math.prod(self.references.shape))
 
     def reported(self, distances: np.ndarray) -> np.ndarray:
         """Turn the distances searched by into those asked for, in place."""
@@ -94,7 +100,9 @@ def checked_problem(queries: Any, references: Any, distance: str, p: float) -> P
 def _minkowski(p: Any) -> tuple[int, float]:
     if isinstance(p, bool) or not isinstance(p, Real) or not 0 < float(p) < math.inf:
         raise InputError(f"The minkowski distance needs a finite p above 0, not {p!r}.")
-    return _MINKOWSKI_KINDS.get(float(p), kinds.MINKOWSKI), float(p)
+    power = float(p)
+    general = kinds.HALVES if power <= 16 and (2 * power).is_integer() else kinds.ANY_POWER
+    return _MINKOWSKI_KINDS.get(power, general), power
 
 
 def _checked_rows(given: Any, name: str) -> tuple[Rows, float]:
@@ -131,5 +139,13 @@ def _as_array(given: Any, name: str) -> np.ndarray:
 
 
 def _largest_magnitude(values: np.ndarray) -> float:
-    """NaN if any value is. Unlike `isfinite` or `abs`, this makes no copy."""
-    return max(float(values.max()), -float(values.min())) if values.size else 0.0
+    """NaN if any value is. It makes no copy, and reads each piece twice while that is in cache."""
+    lines = values.T if values.flags.f_contiguous else values
+    largest, step = 0.0, max(1, len(lines) * PIECE_VALUES // max(1, lines.size))
+    for start in range(0, len(lines) if lines.size else 0, step):
+        piece = lines[start : start + step]
+        highest, lowest = float(piece.max()), float(piece.min())
+        if math.isnan(highest):
+            return highest
+        largest = max(largest, highest, -lowest)
+    return largest

@@ -13,17 +13,18 @@ from nearkin.kernels.screen import (
 )
 from nearkin.search import direct
 from nearkin.search.chunks import (
-    PIECE_VALUES,
+    REFERENCE_SIDE,
     aligned_zeros,
     as_panels,
+    float_rows,
     lane_count,
+    query_batches,
     read_only,
     reference_chunks,
-    reference_sample,
     scattered,
     spans,
 )
-from nearkin.search.problem import Problem
+from nearkin.search.problem import PIECE_VALUES, Problem
 from nearkin.search.projection import SAMPLE_ROWS, Projection
 from nearkin.search.rounding import Rounding
 from nearkin.threads import map_in_threads
@@ -37,10 +38,15 @@ _PROJECTED_QUERIES = 500  # fewer do not repay projecting the references
 _PROJECTED_PAIRS = 20_000_000  # nor do fewer repay finding the axes
 
 
-def search(
+def search(problem: Problem, distances: np.ndarray, indices: np.ndarray, threads: int) -> None:
+    for span, queries in query_batches(problem, threads, k=distances.shape[1]):
+        _search_batch(problem, queries, distances[span], indices[span], threads)
+
+
+def _search_batch(
     problem: Problem, queries: np.ndarray, distances: np.ndarray, indices: np.ndarray, threads: int
 ) -> None:
-    rounding = Rounding.fitted(problem, reference_sample(problem, _CENTRE_ROWS))
+    rounding = Rounding.fitted(problem, _sample(problem, _CENTRE_ROWS))
     if not _could_project(problem, len(queries)):
         Screen(problem, queries, rounding, None, threads).search(distances, indices)
         return
@@ -52,6 +58,11 @@ def search(
         screen = Screen(problem, read_only(queries[order]), rounding, projection, threads)
         screen.search(distances, indices)
     distances[order], indices[order] = distances.copy(), indices.copy()
+
+
+def _sample(problem: Problem, count: int) -> np.ndarray:
+    rows = np.sort(scattered(problem.references.shape[0], count))
+    return float_rows(problem.references[rows], problem.metric, REFERENCE_SIDE)
 
 
 def _could_project(problem: Problem, queries: int) -> bool:
@@ -69,7 +80,7 @@ def _try_projecting(
     problem: Problem, queries: np.ndarray, rounding: Rounding, k: int
 ) -> tuple[Projection | None, np.ndarray | slice]:
     """A projection if one pays, and the order in which to search the queries."""
-    sample, _ = rounding.rounded(reference_sample(problem, 2 * SAMPLE_ROWS))
+    sample, _ = rounding.rounded(_sample(problem, 2 * SAMPLE_ROWS))
     rounded, _ = rounding.rounded(queries)
     projection = Projection.fitted(sample[::2])
     share = 4 * k / problem.references.shape[0]  # about what a scan shortlists on its way
@@ -131,7 +142,7 @@ class Screen:
             return float(squares.max())
 
         longest = max(
-            map_in_threads(convert, spans(count, 4 * PIECE_VALUES // width), self.threads)
+            map_in_threads(convert, spans(count, 8 * PIECE_VALUES // width), self.threads)
         )
         runs = -(-count // RUN)  # in file order, sorted rows would each be nearer than the last
         return References(chunk, rounded, scanned, RUN * scattered(runs, runs), first), longest

@@ -5,7 +5,7 @@ from scipy.sparse import csr_array, hstack
 
 from nearkin.kernels.heap import empty_heaps
 from nearkin.kernels.merge import Compressed, measure_sparse, sums_from_zero
-from nearkin.kernels.metric import BY_PRODUCT, COSINE, Metric, normalise
+from nearkin.kernels.metric import ANY_POWER, COSINE, HALVES, Metric, normalise
 from nearkin.kernels.postings import Batch, Candidates, search_sparse
 from nearkin.search.chunks import QUERY_SIDE, REFERENCE_SIDE, aligned_zeros, scattered, spans
 from nearkin.search.problem import Problem, Rows
@@ -55,7 +55,7 @@ def measure(problem: Problem, out: np.ndarray, threads: int) -> None:
 def _batch(queries: csr_array, metric: Metric) -> Batch:
     count, rows, by_column = queries.shape[0], _compressed(queries), queries.tocsc()
     is_common = np.diff(by_column.indptr) > _COMMON_SHARE * count + 4
-    columns = np.flatnonzero(is_common & (metric.kind in BY_PRODUCT))
+    columns = np.flatnonzero(is_common & (metric.kind not in (HALVES, ANY_POWER)))
     slots = np.full(len(is_common), -1, np.int32)
     slots[columns] = np.arange(len(columns))
     common = aligned_zeros((len(columns), count + -count % 8), np.float64)

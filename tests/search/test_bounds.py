@@ -1,0 +1,63 @@
+"""What the float32 screen relies on, tested apart from any search."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from nearkin.search.nearest import nearest
+from nearkin.search.projection import Projection
+
+
+@pytest.mark.parametrize("rank", [3, 400])
+@pytest.mark.parametrize("size", [1e-25, 1, 1e6])
+def test_a_projection_never_lowers_an_inner_product(rank, size):
+    random = np.random.default_rng(0)
+    rows = size * random.standard_normal((300, rank)) @ random.standard_normal((rank, 400)) / rank
+    rounded = rows.astype(np.float32)
+    rows = rounded.astype(np.float64)
+    projected = Projection.fitted(rounded).apply(rounded, (rows**2).sum(axis=1)).astype(np.float64)
+    assert projected.shape[1] < 100
+    assert np.all(projected @ projected.T >= rows @ rows.T)
+
+
+@pytest.mark.parametrize("distance", ["euclidean", "manhattan", "minkowski", "canberra"])
+@pytest.mark.parametrize("columns", [8, 300])
+def test_rows_that_float32_puts_in_the_wrong_order(columns, distance, assert_exact, taken):
+    """Small groups, far from the centre and a few float32 steps across."""
+    random = np.random.default_rng(0)
+    groups = np.repeat(random.standard_normal((100, columns)), 20, axis=0)
+    rows = groups + 1e-7 * random.standard_normal(groups.shape)
+    assert_exact(rows[::40], rows, 5, distance)
+    assert "screened" in taken
+
+
+@pytest.mark.parametrize("distance", ["euclidean", "manhattan", "minkowski", "inner_product"])
+def test_rows_whose_sums_differ_only_by_the_order_of_adding(distance, assert_exact, taken):
+    """The queries are at the centre, so only the relative margin keeps these rows."""
+    random = np.random.default_rng(0)
+    near = random.permuted(np.tile(random.standard_normal(600), (40, 1)), axis=1)
+    far = 100 * random.standard_normal((2000, 600))
+    far[np.arange(2000)[:, None] % 8 != np.arange(600) % 8] = 0
+    if distance == "inner_product":
+        queries, references = np.ones((30, 600)), np.vstack([-abs(far), near + 1])
+    else:
+        queries, references = np.zeros((30, 600)), np.vstack([far, near])
+    assert_exact(queries, references, 5, distance)
+    assert "screened" in taken
+
+
+def test_a_processor_without_wide_vectors_gives_the_same_bits(tmp_path):
+    rows = np.random.default_rng(0).standard_normal((900, 13)).round(1)
+    np.save(tmp_path / "rows.npy", rows)
+    program = (
+        "import numpy as np; from nearkin.search.nearest import nearest;"
+        "rows = np.load('rows.npy');"
+        "np.save('found.npy', [nearest(rows, rows, 6, name) for name in ('cosine', 'canberra')])"
+    )
+    environment = os.environ | {"NUMBA_CPU_NAME": "generic"}
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, env=environment, check=True)
+    expected = [nearest(rows, rows, 6, name) for name in ("cosine", "canberra")]
+    np.testing.assert_array_equal(np.load(tmp_path / "found.npy"), expected)
