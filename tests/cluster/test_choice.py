@@ -93,8 +93,8 @@ def test_an_outlier_is_set_apart_and_named(blobs):
 
 
 def test_groups_that_are_not_round_are_mentioned():
-    rings = datasets.make_circles(1000, noise=0.03, factor=0.3, random_state=0)[0]
-    record = study(rings, range(1, 13))
+    moons = datasets.make_moons(600, noise=0.06, random_state=0)[0]
+    record = study(moons, range(1, 13))
     assert record["k"] == 1
     assert "set apart 2 groups" in record["cautions"][0]
 
