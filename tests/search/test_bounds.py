@@ -24,12 +24,12 @@ def test_a_projection_never_lowers_an_inner_product(rank, size):
 
 
 @pytest.mark.parametrize("distance", ["euclidean", "manhattan", "minkowski", "canberra"])
-@pytest.mark.parametrize("columns", [8, 300])
-def test_rows_that_float32_puts_in_the_wrong_order(columns, distance, assert_exact, taken):
-    """Small groups, far from the centre and a few float32 steps across."""
+@pytest.mark.parametrize(("columns", "spread"), [(8, 1e-7), (300, 1e-4)])
+def test_rows_that_float32_puts_in_the_wrong_order(columns, spread, distance, assert_exact, taken):
+    """Small groups, far from the centre, where the gaps or their squares are lost in rounding."""
     random = np.random.default_rng(0)
     groups = np.repeat(random.standard_normal((100, columns)), 20, axis=0)
-    rows = groups + 1e-7 * random.standard_normal(groups.shape)
+    rows = groups + spread * random.standard_normal(groups.shape)
     assert_exact(rows[::40], rows, 5, distance)
     assert "screened" in taken
 
