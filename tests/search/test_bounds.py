@@ -49,6 +49,13 @@ def test_rows_whose_sums_differ_only_by_the_order_of_adding(distance, assert_exa
     assert "screened" in taken
 
 
+@pytest.mark.parametrize("smallest", [1e-10, 1e-17, 1e-18, 1e-19, 1e-22, 1e-30])
+def test_canberra_on_columns_far_below_the_largest(smallest, assert_exact):
+    rows = np.random.default_rng(0).integers(4, size=(2000, 9)) * smallest
+    rows[0, 0] = 1
+    assert_exact(rows[:40], rows, 5, "canberra")
+
+
 def test_a_processor_without_wide_vectors_gives_the_same_bits(tmp_path):
     rows = np.random.default_rng(0).standard_normal((900, 13)).round(1)
     np.save(tmp_path / "rows.npy", rows)

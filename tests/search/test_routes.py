@@ -187,6 +187,12 @@ def test_threads_and_shards_change_nothing(layout, distance):
     )
 
 
+@pytest.mark.parametrize("queries", [1, 7])
+@pytest.mark.parametrize("distance", DISTANCES)
+def test_threads_share_the_references_of_a_few_queries(distance, queries, assert_exact):
+    assert_exact(*generate("small integers", queries, 250_001, 3), 40, distance, threads=3)
+
+
 @pytest.mark.parametrize("route", SHAPES)
 def test_every_row_can_be_asked_for(route, assert_exact):
     queries, references = generate("small integers", *SHAPES[route])

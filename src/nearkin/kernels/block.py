@@ -21,6 +21,7 @@ _FORCED_FEATURES = getattr(config, "CPU_FEATURES", None)
 _FEATURES = get_host_cpu_features() if _FORCED_FEATURES is None else _FORCED_FEATURES
 PANEL_BYTES = 256 if "+avx512f" in _FEATURES else 64
 ROWS = 6
+PADDING = 2.0**-62  # keeps a product of two Canberra denominators above 0 in float32
 
 intrinsic: Callable[..., Any] = extending.intrinsic  # its own annotation keeps `typing` for callers
 
@@ -50,6 +51,11 @@ def _call(builder: Any, name: str, *vectors: Any) -> Any:
     return builder.call(function, vectors)
 
 
+def _row_by_row(builder: Any, emit: Callable[..., Any], blocks: Any) -> Any:
+    rows = zip(*(cgutils.unpack_tuple(builder, block, ROWS) for block in blocks), strict=True)
+    return cgutils.pack_array(builder, [emit(builder, *row) for row in rows])
+
+
 def _elementwise(operation: Callable[..., Any], arity: int, emit: Callable[..., Any]) -> None:
     """Teach Numba `operation` on blocks; `emit` gives its instructions for one row."""
 
@@ -66,8 +72,7 @@ def _elementwise(operation: Callable[..., Any], arity: int, emit: Callable[..., 
 
     @lower_builtin(operation, *[Block] * arity)
     def lower(context: Any, builder: Any, signature: Any, blocks: Any) -> Any:
-        rows = zip(*(cgutils.unpack_tuple(builder, block, ROWS) for block in blocks), strict=True)
-        return cgutils.pack_array(builder, [emit(builder, *row) for row in rows])
+        return _row_by_row(builder, emit, blocks)
 
 
 def multiply_add(left: Any, right: Any, total: Any) -> Any:
@@ -92,6 +97,29 @@ _elementwise(abs, 1, lambda builder, vector: _call(builder, "fabs", vector))
 _elementwise(math.sqrt, 1, lambda builder, vector: _call(builder, "sqrt", vector))
 _elementwise(multiply_add, 3, lambda builder, *vectors: _call(builder, "fmuladd", *vectors))
 _elementwise(share, 2, _emit_share)
+
+
+@intrinsic
+def add_two_shares(typing: Any, total: Any, x: Any, y: Any, next_x: Any, next_y: Any) -> Any:
+    """`total` plus about two Canberra terms, by one slow division: a/b + c/d = (ad + cb)/bd.
+
+    As separate operations on blocks, its steps would not fit in the registers.
+    """
+
+    def fraction(builder: Any, x: Any, y: Any) -> tuple[Any, Any]:
+        padded = builder.fadd(_call(builder, "fabs", y), ir.Constant(y.type, PADDING))
+        gap = _call(builder, "fabs", builder.fsub(x, y))
+        return gap, builder.fadd(_call(builder, "fabs", x), padded)
+
+    def emit_row(builder: Any, total: Any, *columns: Any) -> Any:
+        (a, b), (c, d) = fraction(builder, *columns[:2]), fraction(builder, *columns[2:])
+        above = _call(builder, "fmuladd", a, d, builder.fmul(c, b))
+        return builder.fadd(total, builder.fdiv(above, builder.fmul(b, d)))
+
+    def emit(context: Any, builder: Any, signature: Any, blocks: Any) -> Any:
+        return _row_by_row(builder, emit_row, blocks)
+
+    return total(*[total] * 5), emit
 
 
 def _lanes_at(context: Any, builder: Any, array_type: Any, array: Any, line: Any) -> Any:

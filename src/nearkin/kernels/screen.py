@@ -8,10 +8,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nearkin.kernels.block import ROWS, across, down, first_lane, lanes_below, multiply_add, store
+from nearkin.kernels.block import (
+    ROWS,
+    across,
+    add_two_shares,
+    down,
+    first_lane,
+    lanes_below,
+    multiply_add,
+    store,
+    zeros,
+)
 from nearkin.kernels.compiler import kernel
 from nearkin.kernels.metric import (
     BY_PRODUCT,
+    CANBERRA,
     Metric,
     entry,
     helper,
@@ -83,6 +94,20 @@ def product_score(query: np.ndarray, reference: np.ndarray) -> Any:
     return total
 
 
+@helper
+def canberra_scores(panel: np.ndarray, references: np.ndarray, row: int, out: np.ndarray) -> Any:
+    total, last = zeros(panel), len(panel) - 1
+    for column in range(0, last, 2):
+        x, y = across(panel, column), down(references, row, column)
+        next_x, next_y = across(panel, column + 1), down(references, row, column + 1)
+        total = add_two_shares(total, x, y, next_x, next_y)
+    if len(panel) % 2:  # a column against itself adds nothing
+        x, y = across(panel, last), down(references, row, last)
+        total = add_two_shares(total, x, y, x, x)
+    store(out, total)
+    return total
+
+
 @inlined
 def score_limit(queries: Queries, query: int, scaled_sum: float) -> float:
     """A row whose scaled sum is at most this one scores below the limit, even in float32."""
@@ -145,6 +170,8 @@ def scan(
             lanes = lanes_below(block, lists.limits)
             if lanes:
                 store(lists.latest, block)
+        elif kind == CANBERRA:
+            lanes = lanes_below(canberra_scores(panel, scanned, row, lists.latest), lists.limits)
         else:
             lanes = lanes_below(block_sums(kind, panel, scanned, row, lists.latest), lists.limits)
         while lanes:

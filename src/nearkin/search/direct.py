@@ -1,10 +1,13 @@
 """The direct route: every pair in float64."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from nearkin.kernels.block import ROWS
+from nearkin.kernels.heap import empty_heaps
 from nearkin.kernels.metric import ANY_POWER
 from nearkin.kernels.pairs import measure_pairs, search_pairs
 from nearkin.kernels.panels import measure_panels, search_panels
@@ -25,9 +28,32 @@ _TASKS_PER_THREAD = 4
 
 
 def search(problem: Problem, distances: np.ndarray, indices: np.ndarray, threads: int) -> None:
+    count, k = distances.shape
+    if threads > 1 and count <= LANES and problem.counts[1] >= threads * k:
+        _search_by_shares(problem, distances, indices, threads)
+        return
     for span, queries in query_batches(problem, threads):
         for first, chunk in _chunks(problem, queries, threads):
             search_chunk(problem, queries, chunk, first, distances[span], indices[span], threads)
+
+
+def _search_by_shares(
+    problem: Problem, distances: np.ndarray, indices: np.ndarray, threads: int
+) -> None:
+    """One panel of queries cannot be divided among threads, but the references can."""
+
+    def search_share(rows: slice) -> tuple[np.ndarray, np.ndarray]:
+        heaps = empty_heaps(*distances.shape)
+        search(replace(problem, references=problem.references[rows]), *heaps, threads=1)
+        return heaps[0], heaps[1] + rows.start
+
+    ends = np.arange(threads + 1) * problem.counts[1] // threads
+    found = map_in_threads(search_share, [slice(*pair) for pair in pairwise(ends)], threads)
+    all_distances, all_indices = map(np.hstack, zip(*found, strict=True))
+    # The best, from the worst of them down, make a heap.
+    best = np.lexsort((all_indices, all_distances))[:, distances.shape[1] - 1 :: -1]
+    distances[:] = np.take_along_axis(all_distances, best, axis=1)
+    indices[:] = np.take_along_axis(all_indices, best, axis=1)
 
 
 def search_chunk(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nearkin.kernels.block import PADDING
 from nearkin.kernels.metric import CANBERRA, COSINE, CUBIC, INNER_PRODUCT, MANHATTAN
 from nearkin.kernels.screen import round_rows
 from nearkin.search.problem import Problem
@@ -45,7 +46,7 @@ class Rounding:
         """Canberra compares tiny values as it does large ones, so no slack can cover their loss."""
         if self.kind != CANBERRA:
             return False
-        tiny = 2.0**-90 / self.factor
+        tiny = PADDING / UNIT / self.factor
         return bool(np.any((rows < tiny) & (rows > -tiny) & (rows != 0)))
 
     def margins(self, squares: np.ndarray, longest_square: float) -> tuple[float, np.ndarray]:
@@ -59,7 +60,7 @@ class Rounding:
         if self.kind == INNER_PRODUCT:
             relative, slack = 0.0, summing * np.sqrt(squares * longest_square)
         elif self.kind == CANBERRA:
-            relative, slack = summing, np.full(len(squares), 8 * UNIT * width)
+            relative, slack = summing, np.full(len(squares), 16 * UNIT * width)
         elif self.kind == MANHATTAN:
             relative, slack = summing, 3 * UNIT * np.sqrt(width * squares)
         elif self.kind == CUBIC:
