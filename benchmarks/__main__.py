@@ -3,7 +3,7 @@
 import argparse
 import os
 
-from benchmarks.harness import gather_cases, time_case
+from benchmarks.harness import gather_cases, load_peers, time_case
 from nearkin.threads import thread_count
 
 
@@ -32,6 +32,7 @@ def main() -> None:
         print("\n".join(f"{case.name:28}{case.work}" for case in cases))
         return
 
+    load_peers()
     timings = []
     for case in cases:
         try:

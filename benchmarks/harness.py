@@ -6,11 +6,19 @@ data inside `prepare`, so that the cases left out of a run cost nothing.
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+PEER_MODULES = (
+    "sklearn.cluster",
+    "sklearn.neighbors",
+    "sklearnex.cluster",
+    "sklearnex.neighbors",
+    "faiss",
+)
 MOST_RUNS = 5
 SECONDS_TO_REPEAT = 1.5  # a contender is run again until it has used this much time
 SECONDS_TO_SETTLE = 0.2  # the last contender's idle threads spin for a while
@@ -56,6 +64,13 @@ class Timing:
 def gather_cases() -> list[Case]:
     paths = sorted(Path(__file__).parent.glob("*_cases.py"))
     return [case for path in paths for case in import_module(f"benchmarks.{path.stem}").CASES]
+
+
+def load_peers() -> None:
+    """So that no peer's first run, which may be its only one, pays for an import."""
+    for module in PEER_MODULES:
+        with suppress(ImportError):
+            import_module(module)
 
 
 def best_time(work: Callable[[], Any]) -> tuple[float, Any]:

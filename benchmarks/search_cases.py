@@ -63,7 +63,7 @@ def kd_tree(queries: Any, references: Any, k: int, distance: str) -> Any:
     return tree.query(queries, k, workers=thread_count())
 
 
-# Each with the dtypes that it is timed on; the conversion is not timed.
+# Each with the dtype that it is timed on; the conversion is not timed.
 PEERS: dict[str, tuple[Callable[..., Any], Any]] = {
     "scikit-learn": (scikit_learn, np.float64),
     "scikit-learn float32": (scikit_learn, np.float32),
@@ -200,9 +200,9 @@ CASES = [
     ),
     *(
         search(distance, f"{words}, {MEDIUM}", normal(1000, 20_000, 64), peers, target, distance)
-        for distance, words, peers, target in [
+        for distance, words, peers, target in [  # intelex is the slowest by far at p=3
             ("canberra", "Canberra", ("scikit-learn", "FAISS"), 20),
-            ("minkowski", "Minkowski p=3", ("scikit-learn", *FLOAT32_PEERS), 20),
+            ("minkowski", "Minkowski p=3", ("scikit-learn", "FAISS"), 20),
             ("manhattan", "Manhattan", WIDE_PEERS, 2),
         ]
     ),
