@@ -1,4 +1,4 @@
-"""From the data to clusters."""
+# From the data to clusters.
 
 
 rule fit_scaler:

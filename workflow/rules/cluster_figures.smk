@@ -1,4 +1,4 @@
-"""The figures of a clustering. Figures that share their tables share a job."""
+# The figures of a clustering. Figures that share their tables share a job.
 
 
 rule plot_elbow:

@@ -86,7 +86,8 @@ def minutes(study: ClusterStudy) -> int:
 
 def targets(study: ClusterStudy) -> list[str]:
     """The tables and figures of the report."""
-    tables = ["summary.json", "elbow.csv", "centroids.csv", "categories.csv", "typical_rows.csv"]
+    tables = ["summary.json", "clusters.csv", "elbow.csv", "centroids.csv", "profiles.csv"]
+    tables += ["categories.csv", "typical_rows.csv"]
     figures = ["projection", "profiles", "elbow"]
     if len(study.config.k) > 1:
         figures.append("criteria")

@@ -115,7 +115,7 @@ def headline(summary: dict[str, Any]) -> str:
     """A study's result in one line."""
     best = summary["best"]
     if summary["task"] == "cluster":
-        return "No clear clusters" if best["k"] == 1 else f"{best['k']} clusters"
+        return str(summary["headline"]).removesuffix(".")
     score = summary["score"]
     return (
         f"{capital(SCORE_TITLES[score])} {number(summary['scores'][score])} on the "
