@@ -77,6 +77,13 @@ def test_a_config_mistake_stops_before_any_job(tmp_path):
     )
 
 
+def test_data_where_results_would_overwrite_it_is_refused(tmp_path):
+    done = Project(tmp_path).attempt(
+        {"wine": WINE | {"data": str(tmp_path / "results/wine/tuning.csv")}}
+    )
+    assert done.returncode == 1 and "own results folder" in done.stderr
+
+
 @pytest.fixture(scope="module")
 def clean(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("clean"))

@@ -3,6 +3,7 @@
 import os
 import shutil
 
+import numpy as np
 import pytest
 from project import DATA, Project, copy_checkout, differing
 
@@ -91,6 +92,27 @@ def test_code_edits_rerun_what_imports_them(tmp_path):
     assert set(project.run({"wine": WINE})) == PAGES
     append(library / "__init__.py", '\n__version__ = "99"\n')
     assert {"load_data", "search_neighbours"} <= set(project.build({"wine": WINE}))
+
+
+def test_an_edited_kernel_is_compiled_afresh(tmp_path):
+    checkout = copy_checkout(tmp_path / "code")
+    project = with_wine(tmp_path / "work", checkout)
+
+    def distances():
+        jobs = project.build({"wine": WINE}, "neighbours/euclidean/validation_1.npz")
+        return jobs, np.load(project.results / "wine/neighbours/euclidean/validation_1.npz")[
+            "standard/distances"
+        ]
+
+    _, before = distances()
+    # Callers in other files inline this function, and Numba's own cache would not notice.
+    metric = checkout / "src" / "nearkin" / "kernels" / "metric.py"
+    metric.write_text(
+        metric.read_text().replace("return np.sqrt(total)\n", "return 2 * np.sqrt(total)\n")
+    )
+    jobs, after = distances()
+    assert jobs["search_neighbours"] == 1 and not jobs["load_data"]
+    assert (after == 2 * before).all()
 
 
 def test_any_sequence_of_edits_ends_in_a_clean_build(project, tmp_path, checkout):

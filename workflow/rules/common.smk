@@ -61,14 +61,14 @@ onsuccess:
 
 def tidy_finished_studies():
     """A run that needs a study's report knows every file that the study should have."""
-    in_use = {
-        Path(file) for job in workflow.dag.jobs for file in (*job.input, *job.output, *job.log)
-    }
+    files = (file for job in workflow.dag.jobs for file in (*job.input, *job.output, *job.log))
+    in_use = {Path(file).resolve() for file in files} | PLAN.data_files()
     outputs = [str(file) for rule in workflow.rules for file in rule.output]
     patterns = [file.partition("}/")[2] for file in outputs if file.startswith("results/{")]
     for study in PLAN.studies:
-        if Path(study.file("report.html")) in in_use:
-            remove_leftovers(Path(study.file("")), in_use, patterns)
+        folder = Path(study.file("")).resolve()
+        if folder / "report.html" in in_use:
+            remove_leftovers(folder, in_use, patterns)
 
 
 def of_study(function, *arguments):

@@ -127,7 +127,7 @@ def error_by_k(tuning: Table, choice: dict[str, Any]) -> Figure:
     )
     _mark_choice(axes, best["k"], tuning["error"][rows][tuning["k"][rows] == best["k"]][0])
     axes.set(ylabel=name[0].upper() + name[1:], title=", ".join(best[key] for key in _AXES))
-    axes.legend()
+    figure.legend(loc="outside lower center", ncols=2)
     return figure
 
 

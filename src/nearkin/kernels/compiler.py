@@ -11,7 +11,7 @@ from platformdirs import user_cache_path
 
 
 def _cache_folder() -> str:
-    """Keyed by all the kernels' source, because Numba misses an edit to a callee in another file."""
+    """Keyed by every kernel's source, since Numba misses an edit to a callee in another file."""
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
     root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("nearkin")
     return str(Path(root, hashlib.sha256(sources + numba.__version__.encode()).hexdigest()[:16]))

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from nearkin.kernels.block import first_lane
 from nearkin.kernels.compiler import kernel
 from nearkin.kernels.kmeans_lanes import (
     LANES,
     differing,
     load,
-    lowest_bit,
     spread,
     store,
     where_less,
@@ -129,7 +129,7 @@ def reassign(
         if changed:
             store(found, 0, label)
         while changed:
-            lane = lowest_bit(changed)
+            lane = first_lane(changed)
             changed &= changed - 1
             fall += _transfer(
                 tiles, tile, lane, labels[start + lane], found[lane], centroids, pulls

@@ -9,11 +9,11 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-intrinsic: Any = extending.intrinsic  # its type hints count the context as an argument
+from nearkin.kernels.block import intrinsic
 
 LANES = 32
 _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
@@ -110,11 +110,3 @@ def differing(typing: Any, left: Any, right: Any) -> Any:
         return builder.zext(bits, ir.IntType(64))
 
     return types.int64(_lanes, _lanes), emit
-
-
-@intrinsic
-def lowest_bit(typing: Any, bits: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.cttz(values[0], cgutils.true_bit)
-
-    return types.int64(types.int64), emit

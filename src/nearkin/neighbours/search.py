@@ -16,8 +16,8 @@ from nearkin.search.distances import SEARCHED_AS
 from nearkin.search.nearest import nearest
 from nearkin.split.splits import UNUSED, Queries, Splits
 
-# A search of more queries reports its progress between blocks.
-_QUERIES_AT_ONCE = 20_000
+# Progress is reported between blocks of queries. Each prepares the references anew, so it is large.
+_LEAST_BLOCK, _REFERENCES_PER_QUERY = 10_000, 8
 
 
 def search_rows(
@@ -25,8 +25,9 @@ def search_rows(
 ) -> Neighbours:
     """Scaled queries against scaled references, which are the data set's `rows`."""
     found = Neighbours.blank(queries.shape[0], depth)
-    for start in track(range(0, queries.shape[0], _QUERIES_AT_ONCE), "blocks of queries"):
-        block = slice(start, start + _QUERIES_AT_ONCE)
+    size = max(_LEAST_BLOCK, len(rows) // _REFERENCES_PER_QUERY)
+    for start in track(range(0, queries.shape[0], size), "blocks of queries"):
+        block = slice(start, start + size)
         distances, positions = nearest(
             queries[block], references, depth, SEARCHED_AS[distance], p=p
         )

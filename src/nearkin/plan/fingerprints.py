@@ -22,6 +22,10 @@ _LIBRARIES = {
     "numba": "numba",
     "pandas": "pandas",
     "pyarrow": "pyarrow",
+    "chardet": "chardet",
+    "clevercsv": "clevercsv",
+    "python_calamine": "python-calamine",
+    "arff": "liac-arff",
     "matplotlib": "matplotlib",
     "sklearn": "scikit-learn",
 }

@@ -12,6 +12,7 @@ from typing import Any
 
 from nearkin.config.parse import Variant, parse_config
 from nearkin.config.source import Source
+from nearkin.errors import InputError
 from nearkin.files import json_text, read_json, writing
 from nearkin.plan import clustering, common, knn
 from nearkin.plan.fingerprints import Fingerprints
@@ -67,8 +68,21 @@ class Plan:
             self.studies.append(study)
         self._by_name = {s.name: s for study in self.studies for s in (study, *study.variants)}
 
+        for study in self._by_name.values():
+            folder = Path((study.parent or study).file("")).resolve()
+            for path in _all_data_files(study):
+                if path.is_relative_to(folder):
+                    raise InputError(
+                        f"study '{study.name}': {path.name} is in the study's own results folder, "
+                        "where a run could overwrite it. Move it, or rename the study."
+                    )
+
     def __getitem__(self, name: str) -> Study:
         return self._by_name[name]
+
+    def data_files(self) -> set[Path]:
+        """The real path of every user file that the studies read."""
+        return {path for study in self._by_name.values() for path in _all_data_files(study)}
 
     def pattern(self, *tasks: str) -> str:
         """A regular expression for the names of the studies with these tasks."""
@@ -157,6 +171,11 @@ def _data_files(study: Study, stem: str | None = None) -> list[str]:
         [common.prediction_source(study, stem)] if stem else list(common.sources(study).values())
     )
     return [path for source in sources for path in source.files()]
+
+
+def _all_data_files(study: Study) -> list[Path]:
+    predicted = (path for source in study.config.predict for path in source.files())
+    return [Path(path).resolve() for path in (*_data_files(study), *predicted)]
 
 
 def _folder_name(variant: Variant) -> str:
