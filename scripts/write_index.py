@@ -2,16 +2,12 @@
 
 from pathlib import Path
 
-from nearkin.files import read_json
 from nearkin.job import run
-from nearkin.report.pages import write_page
-
-TEMPLATES = Path(__file__).parents[1] / "workflow" / "report"
+from nearkin.report.pages import write_index
 
 
 def main(summaries: list[Path], page: Path) -> None:
-    studies = {summary.parent.name: read_json(summary) for summary in sorted(summaries)}
-    write_page(page, TEMPLATES, "index.html", studies=studies)
+    write_index(page, summaries)
 
 
 run(main)

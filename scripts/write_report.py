@@ -6,19 +6,17 @@ from nearkin.files import read_json
 from nearkin.job import Settings, run
 from nearkin.report.pages import Parts, write_page
 
-TEMPLATES = Path(__file__).parents[1] / "workflow" / "report"
-
 
 def main(
     settings: Settings, dataset: list[Path], loaded: Path, parts: list[Path], page: Path
 ) -> None:
-    shown = Parts(page.parent, parts, TEMPLATES)
+    shown = Parts(page.parent, parts)
     content = {
         "summary": shown.json("summary.json"),
         "data": read_json(dataset[0]),
         "hashes": read_json(loaded)["data"],
     }
-    write_page(page, TEMPLATES, "report.html", parts=shown, **content, **settings)
+    write_page(page, "report.html", parts=shown, **content, **settings)
 
 
 run(main)

@@ -71,6 +71,8 @@ class Description:
     target: str | None = None
     classes: list[str] = field(default_factory=list)  # as typed, lowest first
     id: str | None = None
+    repeating_id: str | None = None  # an identifier that several rows share; it has a key
+    key_sizes: dict[str, int] = field(default_factory=dict)  # each key's distinct values in `data`
     image: list[int] | None = None  # height and width, when rows are pictures
     columns: list[dict[str, str]] = field(default_factory=list)  # name, role and reason of each
     notes: list[str] = field(default_factory=list)  # what was guessed, dropped or counted

@@ -5,3 +5,4 @@ from pathlib import Path
 _PACKAGE = Path(__file__).parent
 HOME = _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.parents[1]
 SNAKEFILE = str(HOME / "Snakefile")
+TEMPLATES = HOME / "workflow" / "report"  # the pages, and the figures' captions

@@ -127,3 +127,9 @@ def test_impossible_splits_name_the_cause(spec, message):
 def test_allow_small_goes_on_with_a_caution():
     design = split_rows(data(), None, {"folds": 25, "allow_small": True}, 0)
     assert len(design.validation) == 25 and "'2' (20)" in design.cautions[0]
+
+
+def test_last_never_cuts_through_a_date():
+    dataset = data()
+    dataset.keys["day"] = np.repeat([2, 0, 1], [30, 35, 35])
+    assert validation(dataset, {"last": 0.2, "by": "day"})[0][1].tolist() == list(range(30))

@@ -179,3 +179,16 @@ def test_duplicates_equal_a_direct_comparison(spec):
     ]
     assert 0 < sum(expected) < len(expected)
     assert copies_training_row(dataset.features, splits).tolist() == expected
+
+
+def test_the_interval_of_a_macro_average_over_rare_classes_holds_its_score():
+    rng, actual = np.random.default_rng(0), np.arange(400) // 2
+    dataset = dataset_of(np.zeros((400, 1)), actual)
+    splits = split_rows(dataset, None, {"loo": True}, 0).validation
+    judge = Judge(dataset, splits, splits.held, None)
+    outcome = judge.outcome(
+        Prediction(np.where(rng.random(400) < 0.55, actual, rng.integers(200, size=400)))
+    )
+    scoring = Scoring(judge, ["f1", "accuracy", "error"], 0.95, np.arange(400), 0)
+    low, high = scoring.intervals(outcome)["f1"]
+    assert low + 0.02 < scoring.scores(outcome)["f1"] < high - 0.02

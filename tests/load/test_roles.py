@@ -68,6 +68,23 @@ def test_features_may_ask_for_dates_and_text(load, table):
     assert dataset.description.id == "n"
 
 
+@pytest.mark.parametrize(
+    ("name", "counter"),
+    [
+        ("n", np.delete(np.arange(201), 50)),
+        ("n", np.arange(1001, 1201)),
+        ("n", np.random.default_rng(0).permutation(200)),
+        ("No.", np.arange(200) * 7),
+    ],
+)
+def test_a_counter_is_left_out_wherever_it_stands_and_however_it_was_edited(
+    load, table, name, counter
+):
+    ages = np.random.default_rng(0).integers(18, 218, 200)
+    dataset = load(table(age=ages, **{name: counter}, y=np.arange(200) // 100), "y")
+    assert dataset.description.features == ["age"]
+
+
 def test_a_counter_is_used_when_there_is_nothing_else(load, table):
     assert load(table(x=ROWS, y=ROWS % 2), "y").description.features == ["x"]
 

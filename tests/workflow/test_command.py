@@ -88,7 +88,8 @@ def test_a_killed_run_is_resumed_but_a_live_one_keeps_its_lock(tmp_path):
     shutil.copy(DATA / "wine.csv", tmp_path / "my wine's {1}.csv")
     arguments = ["run", "my wine's {1}.csv", "--target", "cultivar", "--name", "wine"]
     dry = nearkin_in(tmp_path, *arguments, "--dry-run")
-    assert "load_data" in dry.stdout and not (tmp_path / "results/wine/dataset").exists()
+    assert dry.returncode == 0 and "load_data" in dry.stdout
+    assert not (tmp_path / "results/wine/dataset").exists()
     run = subprocess.Popen(
         [NEARKIN, *arguments], cwd=tmp_path, stderr=subprocess.DEVNULL, start_new_session=True
     )
@@ -100,6 +101,6 @@ def test_a_killed_run_is_resumed_but_a_live_one_keeps_its_lock(tmp_path):
     run.wait()
     done = nearkin_in(tmp_path, *arguments)
     assert done.returncode == 0 and "Cleared the lock" in done.stderr
-    result, report = done.stdout.splitlines()
+    result, *_, report = done.stdout.splitlines()
     assert result.startswith("wine: F1 ") and Path(report.removeprefix("Report: ")).exists()
     assert nearkin_in(tmp_path, "run", "--configfile", "wine.nearkin.yaml").stdout == done.stdout

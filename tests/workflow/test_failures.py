@@ -1,6 +1,7 @@
 """A failure says why in a line or two, and loses nothing."""
 
 import os
+import re
 import resource
 import shutil
 import signal
@@ -66,6 +67,7 @@ def test_bad_studies_do_not_stop_a_good_one(failed):
     project, done = failed
     assert done.returncode == 1 and "Traceback" not in done.stderr
     assert (project.results / "good" / "report.html").exists()
+    assert re.findall(r'href="./(\w+)/', (project.results / "index.html").read_text()) == ["good"]
 
 
 def test_a_config_mistake_stops_before_any_job(tmp_path):
@@ -125,6 +127,6 @@ def test_a_full_disk_leaves_no_partial_file(tmp_path, clean):
         project.command({"wine": WINE}), capture_output=True, text=True, preexec_fn=limit_file_size
     )
     assert done.returncode == 1 and "File too large" in done.stderr
-    assert project.files().items() < clean.items()
+    assert project.files("index.html").items() < clean.items()
     project.run({"wine": WINE})
     assert not differing(project.files(), clean)

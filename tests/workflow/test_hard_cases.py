@@ -131,7 +131,7 @@ def test_leave_one_out_and_the_order_that_breaks_ties(project):
         "k": 1,
         "weights": "inverse",
     }
-    assert set(tuning["k"]) == {1, 3} and "k = 7 was dropped" in summary["cautions"][0]
+    assert set(tuning["k"]) == {1, 3} and "dropped k = 7" in summary["cautions"][-1]
     assert set(tuning.query("distance == 'gaussian'")["weights"]) == {"uniform"}
 
 
@@ -184,3 +184,61 @@ def test_test_rows_never_change_what_is_chosen(tmp_path):
     changed = differing(*(project.files() for project in projects))
     assert "s/summary.json" in changed
     assert not {"s/tuning.csv", "s/choice.json", "s/feature_weights.csv"} & set(changed)
+
+
+def test_rows_that_belong_together_never_leak(tmp_path):
+    """Ten near-copies of each patient, whose label is random: an honest score is chance."""
+    project, rng, patient = (
+        Project(tmp_path),
+        np.random.default_rng(0),
+        np.repeat(np.arange(100), 10),
+    )
+    rows = {f"x{i}": rng.normal(size=100)[patient] + rng.normal(0, 0.001, 1000) for i in range(3)}
+    file = project.save(
+        "visits.csv",
+        rows
+        | {
+            "patient_id": patient + 5000,
+            "site": patient % 4,
+            "y": rng.integers(2, size=100)[patient],
+        },
+    )
+    study = PLAIN | {"data": file, "k": 1, "score": "accuracy", "features": list(rows)}
+    honest = {
+        "defaults": study | {"vary": {"test.fraction": [0.3], "validation.repeats": [2]}},
+        "one_level": study
+        | {"test": {"fraction": 0.3}, "validation": {"folds": 4, "group": "patient_id"}},
+        "other_level": study
+        | {"test": {"fraction": 0.3, "group": "patient_id"}, "validation": {"folds": 4}},
+        "by_column": study | {"validation": {"column": "site"}},
+    }
+    leaky = study | {"test": {"fraction": 0.3}}
+    project.run(
+        honest | {"leaky": leaky},
+        "results/defaults/variants.csv",
+        *(f"results/{n}/summary.json" for n in [*honest, "leaky"]),
+    )
+    for summary in map(project.summary, honest):
+        assert max(summary["scores"]["accuracy"], summary["validation"]["score"]) < 0.8
+        assert not summary["cautions"]
+    assert project.table("defaults", "variants")[["validation", "test"]].max(axis=None) < 0.8
+    assert project.summary("leaky")["scores"]["accuracy"] == 1
+    assert "`group: patient_id`" in project.summary("leaky")["cautions"][0]
+
+
+def test_splits_that_say_little_bring_a_caution(tmp_path):
+    project = Project(tmp_path)
+    ordered = project.save(
+        "sorted.csv", {"x": RNG.normal(size=100), "y": ["a"] * 40 + ["b"] * 40 + ["c"] * 20}
+    )
+    tiny = project.save("tiny.csv", {"x": RNG.normal(size=6), "y": RNG.normal(size=6)})
+    project.build(
+        {
+            "sorted": PLAIN | {"data": ordered, "test": {"last": 0.2}},
+            "tiny": PLAIN | {"task": "regress", "data": tiny},
+        }
+    )
+    assert "For 100.0% of the held-out rows, no training row has their class (c)" in " ".join(
+        project.summary("sorted")["cautions"]
+    )
+    assert "1 held-out row cannot give a reliable R²" in project.summary("tiny")["cautions"][0]

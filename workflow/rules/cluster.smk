@@ -15,7 +15,7 @@ rule fit_scaler:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=of_study(memory_for_data),
+        mem_mb=estimate(memory_for_data),
         runtime=60,
     params:
         command=command("fit_scaler"),
@@ -38,10 +38,10 @@ rule fit_kmeans:
         shard=r"\d+",
     conda:
         ENVIRONMENT
-    threads: of_study(clustering.threads)
+    threads: estimate(clustering.threads)
     resources:
-        mem_mb=of_study(clustering.memory_mb),
-        runtime=of_study(clustering.minutes),
+        mem_mb=estimate(clustering.memory_mb),
+        runtime=estimate(clustering.minutes),
     params:
         command=command("fit_kmeans"),
     shell:
@@ -97,7 +97,7 @@ rule profile_clusters:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=of_study(clustering.memory_mb),
+        mem_mb=estimate(clustering.memory_mb),
         runtime=60,
     params:
         command=command("profile_clusters"),

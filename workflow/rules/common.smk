@@ -2,9 +2,11 @@
 
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import yaml
+from snakemake.exceptions import IncompleteCheckpointException
 
 HOME = Path(str(workflow.current_basedir)).parents[1]
 SOURCE = HOME / "src"
@@ -51,12 +53,29 @@ DATASET_FILES = ["dataset/dataset.json", "dataset/numbers.npy", "dataset/rows.np
 
 
 onerror:
-    for cause in failures(Path("results"), since=STARTED):
-        logger.error(f"nearkin: {cause}")
+    explain_failures()
 
 
 onsuccess:
     tidy_finished_studies()
+
+
+def explain_failures():
+    """Repeat the causes last, where they are seen, and index the studies that did finish."""
+    from nearkin.report.pages import write_index
+
+    for cause in failures(Path("results"), since=STARTED):
+        logger.error(f"nearkin: {cause}")
+    if any("results/index.html" in job.output for job in workflow.dag.jobs):
+        done = [
+            job
+            for job in workflow.dag.jobs
+            if workflow.dag.finished(job) or not workflow.dag.needrun(job)
+        ]
+        pages = [Path(job.output.page) for job in done if job.rule.name == "write_report"]
+        summaries = [page.with_name("summary.json") for page in pages]
+        with suppress(OSError):  # the failure may be a full disk
+            write_index(Path("results/index.html"), summaries)
 
 
 def tidy_finished_studies():
@@ -74,6 +93,18 @@ def tidy_finished_studies():
 def of_study(function, *arguments):
     """A function of the study, as the function of the wildcards that Snakemake wants."""
     return lambda wildcards: function(PLAN[wildcards.study], *arguments)
+
+
+def estimate(function, *arguments):
+    """Threads or a resource, from the size of the data. A dry run asks before that is known."""
+
+    def value(wildcards):
+        try:
+            return function(PLAN[wildcards.study], *arguments)
+        except IncompleteCheckpointException:
+            return 1
+
+    return value
 
 
 def settings(rule, *details):

@@ -17,10 +17,10 @@ rule search_test:
         shard=r"\d+",
     conda:
         ENVIRONMENT
-    threads: of_study(knn.threads, "test")
+    threads: estimate(knn.threads, "test")
     resources:
-        mem_mb=of_study(knn.memory_mb, "test"),
-        runtime=of_study(knn.minutes, "test"),
+        mem_mb=estimate(knn.memory_mb, "test"),
+        runtime=estimate(knn.minutes, "test"),
     params:
         command=command("search_test"),
     shell:
@@ -45,7 +45,7 @@ rule evaluate_choice:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=of_study(memory_for_data),
+        mem_mb=estimate(memory_for_data),
         runtime=60,
     params:
         command=command("evaluate_choice"),
@@ -93,10 +93,10 @@ rule cross_check:
         study=CLASSIFY,
     conda:
         ENVIRONMENT
-    threads: of_study(knn.threads, "test")
+    threads: estimate(knn.threads, "test")
     resources:
-        mem_mb=of_study(knn.memory_mb, "test"),
-        runtime=of_study(knn.minutes, "test"),
+        mem_mb=estimate(knn.memory_mb, "test"),
+        runtime=estimate(knn.minutes, "test"),
     params:
         command=command("cross_check"),
     shell:

@@ -16,7 +16,7 @@ rule fit_model:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=of_study(memory_for_data),
+        mem_mb=estimate(memory_for_data),
         runtime=60,
     params:
         command=command("fit_model"),
@@ -62,7 +62,7 @@ rule predict_rows:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=of_study(memory_for_data),
+        mem_mb=estimate(memory_for_data),
         runtime=60,
     params:
         command=command("predict_rows"),
@@ -83,10 +83,10 @@ rule find_suspects:
         study=KNN,
     conda:
         ENVIRONMENT
-    threads: of_study(knn.threads, "test")
+    threads: estimate(knn.threads, "test")
     resources:
-        mem_mb=of_study(knn.memory_mb, "test"),
-        runtime=of_study(knn.minutes, "test"),
+        mem_mb=estimate(knn.memory_mb, "test"),
+        runtime=estimate(knn.minutes, "test"),
     params:
         command=command("find_suspects"),
     shell:
@@ -107,7 +107,7 @@ rule map_regions:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=of_study(memory_for_data),
+        mem_mb=estimate(memory_for_data),
         runtime=60,
     params:
         command=command("map_regions"),

@@ -59,7 +59,7 @@ rule time_methods:
         ENVIRONMENT
     threads: 64  # all that there are, so that no other job runs beside it
     resources:
-        mem_mb=of_study(memory_for_data),
+        mem_mb=estimate(memory_for_data),
         runtime=60,
     params:
         command=command("time_methods"),

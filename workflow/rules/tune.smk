@@ -37,7 +37,7 @@ rule fit_scalers:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=of_study(memory_for_data),
+        mem_mb=estimate(memory_for_data),
         runtime=60,
     params:
         command=command("fit_scalers"),
@@ -63,10 +63,10 @@ rule search_neighbours:
         shard=r"\d+",
     conda:
         ENVIRONMENT
-    threads: of_study(knn.threads)
+    threads: estimate(knn.threads)
     resources:
-        mem_mb=of_study(knn.memory_mb),
-        runtime=of_study(knn.minutes),
+        mem_mb=estimate(knn.memory_mb),
+        runtime=estimate(knn.minutes),
     params:
         command=command("search_neighbours"),
     shell:
@@ -92,7 +92,7 @@ rule tune_settings:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=of_study(knn.memory_mb, "validation", False),
+        mem_mb=estimate(knn.memory_mb, "validation", False),
         runtime=60,
     params:
         command=command("tune_settings"),

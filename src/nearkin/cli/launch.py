@@ -78,6 +78,9 @@ def _print_results(folder: Path, names: Sequence[str]) -> None:
     for name in names:
         study = folder / "results" / name
         if (study / "summary.json").exists():
-            print(f"{name}: {headline(read_json(study / 'summary.json'))}.")
+            summary, data = (read_json(study / f) for f in ("summary.json", "dataset/dataset.json"))
+            print(f"{name}: {headline(summary)}.")
+            for caution in data["cautions"] + summary["cautions"]:
+                print(f"Caution: {caution}")
         if (study / "report.html").exists():
             print(f"Report: {(study / 'report.html').absolute()}")

@@ -169,4 +169,5 @@ class Clustering:
 def _rounded(value: float, spread: float) -> str:
     """To about a hundredth of the column's spread."""
     decimals = 1 - int(np.floor(np.log10(spread)))
-    return f"{value:,.{max(decimals, 0)}f}" if decimals < 7 else f"{value:.3g}"
+    commas = "," if abs(value) >= 10_000 else ""  # a year has none
+    return f"{value:{commas}.{max(decimals, 0)}f}" if decimals < 7 else f"{value:.3g}"

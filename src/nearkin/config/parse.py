@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from nearkin import limits
 from nearkin.config.source import Source
+from nearkin.config.split import DEFAULT_SPLITS, SPLIT_KINDS
 from nearkin.config.study import TASKS, ClusterConfig, KnnConfig
 from nearkin.errors import InputError, suggestion
 
@@ -117,6 +118,9 @@ def _with_value(settings: Mapping[str, Any], setting: str, value: Any) -> dict[s
     if (parents or [last])[0] in ("task", "vary", "predict", "timings"):
         raise InputError("This setting cannot be varied. Write a study for each value.")
     varied = {k: copy.deepcopy(v) for k, v in settings.items() if k not in ("vary", "predict")}
+    default = DEFAULT_SPLITS.get(".".join(parents))
+    if default and (last in default or last not in SPLIT_KINDS):
+        varied.setdefault(parents[0], dict(default))
     section = varied
     for key in parents:
         inner = section.get(key)

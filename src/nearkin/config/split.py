@@ -9,8 +9,13 @@ from nearkin.config.fields import Column, Count, Section, Share, setting, short_
 from nearkin.config.source import AnySource
 from nearkin.errors import listing, suggestion
 
+DEFAULT_SPLITS: dict[str, dict[str, Any]] = {
+    "test": {"fraction": 0.2},
+    "validation": {"folds": 5, "allow_small": True},
+}
 _RANDOM = ("fraction", "rows", "folds", "held_per_class", "train_per_class")
 _FIXED = ("last", "loo", "file", "column")
+SPLIT_KINDS = (*_RANDOM, *_FIXED)
 
 
 class Split(Section):
@@ -54,9 +59,9 @@ class Split(Section):
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
         given = self.model_dump(exclude_none=True).keys()
-        kinds = [kind for kind in (*_RANDOM, *_FIXED) if kind in given]
+        kinds = [kind for kind in SPLIT_KINDS if kind in given]
         if len(kinds) != 1 and kinds != ["held_per_class", "train_per_class"]:
-            raise ValueError(f"Give exactly one of {listing(kinds or (*_RANDOM, *_FIXED))}.")
+            raise ValueError(f"Give exactly one of {listing(kinds or SPLIT_KINDS)}.")
         if kinds[0] in _FIXED and (stray := given & {"repeats", "stratify", "group"}):
             raise ValueError(
                 f"`{kinds[0]}` is not random, so it takes no {listing(sorted(stray))}."

@@ -72,9 +72,13 @@ def bootstrap_draws(
 
 
 def percentile_interval(estimate: float, deviations: np.ndarray, confidence: float) -> Interval:
-    """`deviations` are the draws' scores, less that of the repeat that each was drawn from."""
+    """`deviations` are the draws' scores, less that of the repeat that each was drawn from.
+
+    They are centred, because draws lose rare classes, which drags a macro average down.
+    """
     deviations = deviations[np.isfinite(deviations)]
     if not len(deviations):
         return math.nan, math.nan
+    deviations = deviations - np.median(deviations)
     low, high = estimate + np.quantile(deviations, [(1 - confidence) / 2, (1 + confidence) / 2])
     return float(low), float(high)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from nearkin.dataset import Dataset
+from nearkin.evaluate.cautions import score_cautions
 from nearkin.evaluate.lineup import lineup
 from nearkin.evaluate.scoring import Scoring
 from nearkin.neighbours.found import Neighbours
@@ -58,8 +59,8 @@ def evaluate(
         "repeats": len(splits.folds),
         "validation": choice["validation"],
         "without_duplicates": scoring.without_duplicates(outcome),
-        "cautions": design.cautions + choice["notes"],
     }
+    summary["cautions"] = score_cautions(summary, judge) + design.cautions + choice["notes"]
     if voter.class_sizes is not None:
         summary["positive"] = (
             None if judge.positive is None else description.classes[judge.positive]

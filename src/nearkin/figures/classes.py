@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from nearkin.figures.style import MUTED, SEQUENTIAL, new_figure, series, shorten
+from nearkin.figures.style import MUTED, SEQUENTIAL, new_figure, series, shorten, shorten_all
 from nearkin.tables import Table
 
 _MOST_NUMBERED, _MOST_NAMED = 20, 60
 
 
 def confusion(table: Table, summary: dict[str, Any]) -> Figure:
-    names = [shorten(name, 22) for name in table["actual"]]
+    names = shorten_all(table["actual"], 22)
     counts = np.column_stack([column for name, column in table.items() if name != "actual"])
     longest = max(map(len, names))
     side = min(10.5, 3.6 + 0.25 * len(names) + 0.06 * longest)
@@ -70,7 +70,5 @@ def curves(table: Table, summary: dict[str, Any]) -> Figure:
     if "average_precision" in scores:
         precision.set_title(f"Average precision {scores['average_precision']}")
     if len(names) > 1:
-        figure.legend(
-            lines, [shorten(name, 20) for name in names], loc="outside lower center", ncols=4
-        )
+        figure.legend(lines, shorten_all(names, 20), loc="outside lower center", ncols=4)
     return figure

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 
-from nearkin.figures.style import DIVERGING, new_figure, series, shorten
+from nearkin.figures.style import DIVERGING, new_figure, series, shorten, shorten_all
 from nearkin.tables import Table
 
 Summary = dict[str, Any]
@@ -64,7 +64,7 @@ def _cells(means: np.ndarray) -> list[str]:
     known = means[~np.isnan(means)]
     span = (np.ptp(known) or abs(known[0]) or 1) if len(known) else 1
     decimals = max(0, 1 - int(np.floor(np.log10(span))))
-    form = f",.{decimals}f" if all(len(f"{v:,.{decimals}f}") <= 8 for v in known) else ".3g"
+    form = f".{decimals}f" if all(len(f"{v:.{decimals}f}") <= 8 for v in known) else ".3g"
     return ["" if np.isnan(mean) else f"{mean:z{form}}".replace("-", "−") for mean in means]
 
 
@@ -74,7 +74,7 @@ def profiles(table: Table, summary: Summary) -> Figure:
         table[name].reshape(k, -1)[: len(clusters)] for name in ("difference", "mean")
     )
     strongest = np.argsort(-np.nansum(np.abs(differences), axis=0), kind="stable")[:_MOST_FEATURES]
-    names = [shorten(name) for name in table["feature"][strongest]]
+    names = shorten_all(table["feature"][strongest])
     slanted = max(map(len, names)) * len(names) > 50
     row_height = 0.45 if k <= 12 else 0.22
     size = max(7, 3.4 + 0.6 * len(names)), max(3, 1.6 + row_height * len(clusters)) + 1.2 * slanted
@@ -133,7 +133,7 @@ def top_words(table: Table, summary: Summary) -> Figure:
     for number, (axes, cluster) in enumerate(zip(panels, clusters, strict=True)):
         rows = np.flatnonzero(table["cluster"] == number)[:count]
         axes.barh(range(len(rows)), table["score"][rows], color=series(number)["color"])
-        axes.set_yticks(range(len(rows)), [shorten(word, 16) for word in table["word"][rows]])
+        axes.set_yticks(range(len(rows)), shorten_all(table["word"][rows], 16))
         axes.set(title=_name(cluster, summary), ylim=(count - 0.4, -0.6))
         axes.tick_params(labelsize=8.5, length=0)
         axes.grid(False, axis="y")

@@ -5,7 +5,7 @@ from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 
 from nearkin.dataset import Dataset
-from nearkin.figures.style import new_figure, series, shorten, thinned
+from nearkin.figures.style import new_figure, series, shorten, shorten_all, thinned
 from nearkin.tune.setting import Setting
 
 _MOST_IN_LEGEND = 20
@@ -36,7 +36,7 @@ def regions(dataset: Dataset, grid: dict[str, np.ndarray], best: Setting) -> Fig
             title = shorten(description.target, 20)
             figure.legend(
                 marks,
-                [shorten(name, 20) for name in classes],
+                shorten_all(classes, 20),
                 title=title,
                 loc="outside right center",
             )

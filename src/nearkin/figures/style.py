@@ -1,6 +1,7 @@
 """The one look of every figure, and saving it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +60,21 @@ def shorten(text: object, most: int = 28) -> str:
     """A user's name on one line, with its middle left out if it is long."""
     line = " ".join(str(text).split())
     return line if len(line) <= most else f"{line[: most - most // 3 - 1]}…{line[-(most // 3) :]}"
+
+
+def shorten_all(texts: Iterable[object], most: int = 28) -> list[str]:
+    """Names that stay distinct: if `shorten` would merge some, their shared first words go."""
+    lines = [" ".join(str(text).split()) for text in texts]
+    short = [shorten(line, most) for line in lines]
+    if len(set(short)) < len(set(lines)):
+        words = [line.split() for line in lines]
+        shared = len(
+            list(takewhile(lambda column: len(set(column)) == 1, zip(*words, strict=False)))
+        )
+        short = [shorten("…" * (shared > 0) + " ".join(line[shared:]), most) for line in words]
+    if len(set(short)) < len(set(lines)):
+        short = [f"{position}: {name}" for position, name in enumerate(short, 1)]
+    return short
 
 
 def thinned(count: int, most: int = 5000) -> np.ndarray:

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from nearkin.figures.style import ANSWER, SEQUENTIAL, new_figure, series, shorten
+from nearkin.figures.style import ANSWER, SEQUENTIAL, new_figure, series, shorten, shorten_all
 from nearkin.tables import Table
 from nearkin.tune.names import ERROR_SCORE, LOWER_IS_BETTER, SCORE_TITLES
 
@@ -141,7 +141,7 @@ def feature_weights(weights: Table) -> Figure:
         axes.barh(
             range(len(rows)), weights["weight"][rows], xerr=np.nan_to_num(weights["std"][rows])
         )
-        axes.set_yticks(range(len(rows)), map(shorten, weights["feature"][rows]), fontsize=9)
+        axes.set_yticks(range(len(rows)), shorten_all(weights["feature"][rows]), fontsize=9)
         axes.set(
             xlabel="Learnt weight", ylabel="Column", title=scaler, ylim=(len(rows) - 0.4, -0.6)
         )

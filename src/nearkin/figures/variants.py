@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from nearkin.figures.style import ANSWER, new_figure, series, shorten
+from nearkin.figures.style import ANSWER, new_figure, series, shorten_all
 from nearkin.tune.names import SCORE_TITLES
 
 Variant = dict[str, Any]
@@ -23,7 +23,7 @@ def variants(gathered: list[Variant]) -> Figure:
             _costs(axes, group)
         else:
             _scores(axes, group)
-        labels = [shorten(variant["value"], 30) for variant in group]
+        labels = shorten_all([variant["value"] for variant in group], 30)
         slant = (
             {"rotation": 30, "ha": "right"} if sum(map(len, labels)) > 110 / columns - 30 else {}
         )
@@ -66,4 +66,4 @@ def _scores(axes: Any, group: list[Variant]) -> None:
         axes.plot(at + 0.12, score, "*", color=ANSWER, markersize=10, label="test, chosen setting")
     name = " or ".join(dict.fromkeys(SCORE_TITLES[summary["score"]] for summary in summaries))
     axes.set_ylabel(name[0].upper() + name[1:])
-    axes.legend()
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)

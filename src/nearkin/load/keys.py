@@ -14,6 +14,8 @@ from nearkin.load.notation import is_number
 from nearkin.load.roles import SPLIT_SETTINGS, Request
 from nearkin.load.table import Table
 
+_FEWEST_IDS = 20  # fewer are sites or batches, and too few to split by unasked
+
 
 def _natural(text: str) -> list[str | int]:
     """A sort key that puts fold2 before fold10."""
@@ -68,3 +70,19 @@ def split_keys(tables: Sequence[Table], request: Request) -> dict[str, np.ndarra
             keys[str(reference)] = np.full(len(present), len(distinct), np.int64)
             keys[str(reference)][present] = ranks
     return keys
+
+
+def repeating_id(tables: Sequence[Table], names: Sequence[str]) -> dict[str, np.ndarray]:
+    """The key of the first identifier that rows of `data` share, as a patient's visits do.
+
+    A row with a blank, or from another file, is a group of its own.
+    """
+    for name in names:
+        column = tables[0][name]
+        filled = ~column.is_blank()
+        ranks = np.unique(column.cells[filled], return_inverse=True)[1]
+        if _FEWEST_IDS <= (distinct := ranks.max(initial=-1) + 1) < len(ranks):
+            key = distinct + np.arange(sum(map(len, tables)))
+            key[np.flatnonzero(filled)] = ranks
+            return {name: key}
+    return {}

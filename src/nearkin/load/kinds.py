@@ -38,6 +38,8 @@ _ID_NAME = re.compile(
     r"|employee|ticket)( code)? ?(id|number|no|num|nr)|(user|item|product|passenger|movie)id"
 )
 _WITH_UNIT = re.compile(r"[+-]?\d[\d.,]*( \D{1,8}|[a-zµ°]\D{0,4})")
+_COUNTER_NAMES = ("no", "nr", "num", "number", "#", "n°", "№")
+_COUNTER_SPAN = 1.25
 _FEW_LEVELS = 20
 _ROWS_TO_JUDGE = 20  # fewer rows rise by one, or differ, by chance
 _LEAST_FILLED = 0.05
@@ -84,7 +86,9 @@ def _judge_numbers(table: Table, column: Column, values: np.ndarray) -> Guess:
     unheaded = table.named and column.name == "column_1" and "column_2" not in table.names[:2]
     padded = any(re.fullmatch(r"0\d{3,}", text) for text in islice(column.texts or (), 1000))
     enough = len(values) >= _ROWS_TO_JUDGE
-    consecutive = enough and values.max() - values.min() + 1 == len(values)
+    # A counter is still one after its rows are shuffled, or some are deleted.
+    is_dense = len(values) <= values.max() - values.min() + 1 <= _COUNTER_SPAN * len(values)
+    consecutive = enough and (is_dense or column.name.casefold().strip(". ") in _COUNTER_NAMES)
     if not (named or unheaded or padded or consecutive or _dwarfs_the_rest(table, column, values)):
         return measurement
     distinct = len(np.unique(values))
@@ -92,9 +96,7 @@ def _judge_numbers(table: Table, column: Column, values: np.ndarray) -> Guess:
     if named and (identifies or distinct > _FEW_LEVELS):
         return Guess(Kind.IDENTIFIER, "an identifier, by its name", True, identifies)
     if distinct == len(values) and (unheaded or consecutive):
-        rises_from_start = values[0] in (0, 1) and (np.diff(values) == 1).all()
-        counts_rows = rises_from_start or column is table.columns[0]
-        return Guess(Kind.COUNTER, "a row counter", True, True) if counts_rows else measurement
+        return Guess(Kind.COUNTER, "a row counter", True, True)
     if identifies and enough and not consecutive:
         return Guess(Kind.IDENTIFIER, "long whole numbers that hardly repeat", True, True)
     if named or (padded and len(set(map(len, column.counts()))) == 1):

@@ -20,6 +20,7 @@ class Roles:
 
     assigned: dict[str, tuple[str, str]] = field(default_factory=dict)
     id: str | None = None  # may also be a split's column
+    identifiers: list[str] = field(default_factory=list)  # `id`, and what looks like one
     dates: list[str] = field(default_factory=list)  # number columns that are written as dates
     cautions: list[str] = field(default_factory=list)
 
@@ -158,6 +159,8 @@ def assign_roles(table: Table, request: Request, target: str | None) -> Roles:
         _use_what_is_left(roles, spare, clustering)
     if request["id"] is None:
         _choose_id(roles, spare)
+    looking_like_ids = [name for name, guess in spare.items() if guess.kind is Kind.IDENTIFIER]
+    roles.identifiers = [roles.id, *looking_like_ids] if roles.id else looking_like_ids
     _check(table, roles, clustering)
     roles.cautions = _cautions(spare, needs_order=not (ordering or clustering))
     return roles

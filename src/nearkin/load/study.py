@@ -19,7 +19,7 @@ from nearkin.load.align import align
 from nearkin.load.column import join_columns
 from nearkin.load.dates import find_day_first
 from nearkin.load.encode import encode_categories, encode_ids, encode_numbers
-from nearkin.load.keys import split_keys
+from nearkin.load.keys import repeating_id, split_keys
 from nearkin.load.layout import Expectation
 from nearkin.load.levels import find_levels
 from nearkin.load.libsvm import widen
@@ -191,6 +191,12 @@ def load_dataset(request: Request) -> Dataset:
         description.stored_counts = features.counts.nnz
     width = features.numbers.shape[1] or description.count_columns
     description.image = _image_shape(request, data, width)
+    shared = {} if request["task"] == "cluster" else repeating_id(tables, roles.identifiers)
+    keys = shared | split_keys(tables, request)
+    description.repeating_id = next(iter(shared), None)
+    description.key_sizes = {
+        name: len(np.unique(key[: description.rows])) for name, key in keys.items()
+    }
     return Dataset(
         description,
         features,
@@ -199,5 +205,5 @@ def load_dataset(request: Request) -> Dataset:
         target=selection.target,
         ids=None if roles.id is None else encode_ids(tables, roles.id),
         vocabulary=vocabulary,
-        keys=split_keys(tables, request),
+        keys=keys,
     )

@@ -3,6 +3,7 @@
 import math
 
 from nearkin.config.study import KnnConfig
+from nearkin.plan.splitting import splits
 from nearkin.plan.study import Settings, Study
 from nearkin.scale.names import learns_weights
 from nearkin.search.distances import SEARCHED_AS
@@ -11,8 +12,6 @@ from nearkin.tune.names import SCORES
 KnnStudy = Study[KnnConfig]
 
 _WIDE_COLUMNS = 200
-_LARGE_ROWS = 50_000
-_SAMPLED_QUERIES = 10_000
 _LEAST_DEPTH = 32
 # Work is counted in pairs of cells compared; a core does some 10¹⁰ a second.
 _WORK_FOR_THREADS = 2e10
@@ -53,29 +52,8 @@ def _depth(study: KnnStudy) -> int:
     return max(_LEAST_DEPTH, 1 << (k_values(study)[-1] - 1).bit_length())
 
 
-def _splits(study: KnnStudy) -> tuple[Settings | None, Settings]:
-    """Test and validation. A default respects the time order or the groups that the other names."""
-    config = study.config
-    test, validation = (
-        split and split.model_dump(exclude_none=True) for split in (config.test, config.validation)
-    )
-    stated = test or validation or {}
-    kept: Settings = {key: stated[key] for key in ("by", "group") if key in stated}
-    if "test" not in config.model_fields_set:
-        test = {"last" if "last" in stated else "fraction": 0.2, **kept}
-    if not validation:
-        share = min(0.2, float(f"{_SAMPLED_QUERIES / study.data['rows']:.2g}"))
-        if "last" in stated:
-            validation = {"last": share, **kept}
-        elif study.data["rows"] > _LARGE_ROWS and "train_per_class" not in stated:
-            validation = {"fraction": share, **kept}
-        else:
-            validation = {"folds": 5, "allow_small": True, **kept}
-    return test or None, validation
-
-
 def split_rows(study: KnnStudy) -> Settings:
-    test, validation = (s and s | ({"file": True} if "file" in s else {}) for s in _splits(study))
+    test, validation = (s and s | ({"file": True} if "file" in s else {}) for s in splits(study))
     return {"test": test, "validation": validation, **study.pick("seed")}
 
 
@@ -104,7 +82,7 @@ def search_test(study: KnnStudy) -> Settings:
 
 
 def evaluate_choice(study: KnnStudy) -> Settings:
-    scored = _splits(study)[0] or _splits(study)[1]
+    scored = splits(study)[0] or splits(study)[1]
     keys = ("compare", "temperature", "ties", "confidence", "seed")
     return {"group": scored.get("group"), **study.pick(*keys)}
 
@@ -119,7 +97,7 @@ def cross_check(study: KnnStudy) -> Settings:
 
 def effective(study: KnnStudy) -> Settings:
     """What the defaults that depend on the data came to."""
-    test, validation = _splits(study)
+    test, validation = splits(study)
     return {"test": test or "none", "validation": validation, **tune_settings(study)}
 
 
@@ -130,7 +108,7 @@ def _held_share(split: Settings, rows: int) -> float:
 
 
 def queries(study: KnnStudy, part: str) -> float:
-    test, validation = _splits(study)
+    test, validation = splits(study)
     rows = study.data["total_rows"]
     if part == "test":
         return rows * _held_share(test or validation, rows)

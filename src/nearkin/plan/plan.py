@@ -69,13 +69,7 @@ class Plan:
         self._by_name = {s.name: s for study in self.studies for s in (study, *study.variants)}
 
         for study in self._by_name.values():
-            folder = Path((study.parent or study).file("")).resolve()
-            for path in _all_data_files(study):
-                if path.is_relative_to(folder):
-                    raise InputError(
-                        f"study '{study.name}': {path.name} is in the study's own results folder, "
-                        "where a run could overwrite it. Move it, or rename the study."
-                    )
+            _refuse_data_among_results(study)
 
     def __getitem__(self, name: str) -> Study:
         return self._by_name[name]
@@ -104,6 +98,8 @@ class Plan:
     def settings_file(self, study: Study, rule: str, **details: str) -> str:
         """Bring a job's settings file up to date. `details` tell apart one rule's jobs."""
         path = study.file(f"settings/{'.'.join([rule, *details.values()])}.json")
+        if rule != "load_data":
+            _ = study.data  # a job is planned, resources and all, once its data is loaded
         if path not in self._written:
             content: Settings = {
                 "settings": _SETTINGS[rule](study, **details) if rule in _SETTINGS else {}
@@ -176,6 +172,16 @@ def _data_files(study: Study, stem: str | None = None) -> list[str]:
 def _all_data_files(study: Study) -> list[Path]:
     predicted = (path for source in study.config.predict for path in source.files())
     return [Path(path).resolve() for path in (*_data_files(study), *predicted)]
+
+
+def _refuse_data_among_results(study: Study) -> None:
+    folder = Path((study.parent or study).file("")).resolve()
+    for path in _all_data_files(study):
+        if path.is_relative_to(folder):
+            raise InputError(
+                f"study '{study.name}': {path.name} is in the study's own results folder, "
+                "where a run could overwrite it. Move it, or rename the study."
+            )
 
 
 def _folder_name(variant: Variant) -> str:

@@ -14,6 +14,7 @@ import yaml
 from nearkin import __version__
 from nearkin.errors import counted
 from nearkin.files import read_json, writing
+from nearkin.home import TEMPLATES
 from nearkin.report import wording
 from nearkin.tables import read_records
 from nearkin.tune.names import LOWER_IS_BETTER, SCORE_TITLES
@@ -27,7 +28,6 @@ class Parts:
 
     folder: Path
     files: Sequence[Path]
-    captions: Path
 
     def has(self, name: str) -> bool:
         return self.folder / name in self.files
@@ -46,9 +46,7 @@ class Parts:
         return {
             "source": "data:image/png;base64," + base64.b64encode(picture).decode(),
             "width": str(pixels * 2 // 3),  # so that lettering is the same size in every figure
-            "caption": " ".join(
-                (self.captions / f"{name}.rst").read_text(encoding="utf-8").split()
-            ),
+            "caption": " ".join((TEMPLATES / f"{name}.rst").read_text(encoding="utf-8").split()),
         }
 
     def names(self) -> list[str]:
@@ -59,9 +57,9 @@ class Parts:
         )
 
 
-def write_page(path: Path, templates: Path, template: str, **content: Any) -> None:
+def write_page(path: Path, template: str, **content: Any) -> None:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(templates),
+        loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -80,6 +78,11 @@ def write_page(path: Path, templates: Path, template: str, **content: Any) -> No
     environment.globals |= {"wording": wording, "version": __version__, "versions": _versions}
     with writing(path, "w") as stream:
         stream.write(environment.get_template(template).render(content))
+
+
+def write_index(path: Path, summaries: Sequence[Path]) -> None:
+    studies = {summary.parent.name: read_json(summary) for summary in sorted(summaries)}
+    write_page(path, "index.html", studies=studies)
 
 
 def _best_first(rows: list[dict[str, str]], score: str) -> list[dict[str, str]]:

@@ -32,10 +32,11 @@ def gather(
 def ranking(variants: Sequence[Record]) -> list[Record]:
     """A row for each variant, ranked among those of its setting. Test scores have no say."""
     rows = []
-    for setting in dict.fromkeys(variant["setting"] for variant in variants):
-        group = sorted(
-            (v for v in variants if v["setting"] == setting), key=lambda v: -_merit(v["summary"])
-        )
+    rivals: dict[tuple[str, str | None], list[Record]] = {}
+    for variant in variants:  # different scores cannot be ranked against each other
+        rivals.setdefault((variant["setting"], variant["summary"].get("score")), []).append(variant)
+    for (setting, _), group in rivals.items():
+        group.sort(key=lambda variant: -_merit(variant["summary"]))
         rows += [
             {
                 "setting": setting,

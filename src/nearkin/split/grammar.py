@@ -1,6 +1,6 @@
 """From `test` and `validation`, as the config writes them, to splits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -39,7 +39,23 @@ def split_rows(dataset: Dataset, test: Spec | None, validation: Spec, seed: int)
         for split in range(outer_splits)
     ]
     within = np.repeat(np.arange(outer_splits), repeats)
-    return Design(outer, Splits(np.vstack(inner), within), cautions[:1])
+    design = Design(outer, Splits(np.vstack(inner), within), cautions[:1])
+    return replace(design, cautions=design.cautions + _shared_id_caution(dataset, design.scored))
+
+
+def _shared_id_caution(dataset: Dataset, scored: Splits) -> list[str]:
+    if (name := dataset.description.repeating_id) is None:
+        return []
+    ids, held = dataset.keys[name], scored.held
+    if (
+        not scored.leaves_one_out
+        and not np.isin(ids[held.rows[held.split == 0]], ids[scored.trains(0)]).any()
+    ):
+        return []
+    return [
+        f"Rows with the same '{name}' are on both sides of the split, which flatters the score "
+        f"for new ones. To keep them together, give a random split `group: {name}`."
+    ]
 
 
 @dataclass
@@ -71,10 +87,7 @@ class _Level:
         if "column" in spec:
             return self._distinct("column", rows)
         if "last" in spec:
-            in_time = np.argsort(self._key("by", rows) if "by" in spec else rows, kind="stable")
-            fold = np.full(len(rows), TRAINS)
-            fold[in_time[-self._count(spec["last"], len(rows)) :]] = 0
-            return fold
+            return self._latest(self._key("by", rows) if "by" in spec else rows)
         if "held_per_class" in spec or "train_per_class" in spec:
             labels = self._labels(rows)
             return random.count_per_class(
@@ -122,13 +135,25 @@ class _Level:
             )
         return count
 
+    def _latest(self, moments: np.ndarray) -> np.ndarray:
+        """The cut moves to the nearest change of value, so that no date is on both sides."""
+        values, sizes = np.unique(moments, return_counts=True)
+        if len(values) < 2:
+            raise self._error(
+                f"the rows to split all have the same '{self.spec['by']}'. Use another split."
+            )
+        later = len(moments) - sizes.cumsum()[:-1]
+        last_trained = values[np.abs(later - self._count(self.spec["last"], len(moments))).argmin()]
+        return np.where(moments > last_trained, 0, TRAINS)
+
     def _fold_count(self, units: int) -> int:
         folds = self.spec["folds"]
-        if folds > units and not self.spec.get("allow_small"):
+        if folds > units:
             unit = "groups" if "group" in self.spec else "rows"
-            raise self._error(
-                f"{folds} folds need more than the {units} {unit} there are. Use fewer."
-            )
+            fact = f"{folds} folds need more than the {units} {unit} there are."
+            if not self.spec.get("allow_small"):
+                raise self._error(f"{fact} Use fewer.")
+            self.cautions.append(f"{fact} So {self.name} has {units} folds.")
         return int(min(folds, units))
 
     def _check_small_classes(self, labels: np.ndarray, folds: int) -> None:

@@ -104,7 +104,7 @@ def _usable_k(ks: list[int], training_rows: int) -> tuple[list[int], list[str]]:
         return usable, []
     dropped = listing(ks[len(usable) :], 5)
     return usable, [
-        f"k = {dropped} was dropped, because a split has {training_rows} training rows."
+        f"A split has only {training_rows} training rows, so tuning dropped k = {dropped}."
     ]
 
 
