@@ -94,7 +94,7 @@ def test_every_linked_report_is_whole_and_opens_with_its_answer(demo, browser):
         drawn = len(list((demo.results / name / "figures").glob("*.png")))
         assert page.locator("figure figcaption").count() == drawn
         answer = (
-            "3 clusters"
+            "fall into 3 "
             if summary["task"] == "cluster"
             else f"{summary['scores'][summary['score']]:.3f}"
         )
