@@ -47,7 +47,7 @@ def _for_kernels(block: Any) -> np.ndarray:
 
 def _tiled(block: Any) -> np.ndarray:
     tiles = _empty_tiles(*block.shape)
-    kernels.fill_tiles(_for_kernels(block), tiles)
+    kernels.fill_tiles(_for_kernels(block), tiles, np.empty(LANES, np.intp))
     return tiles
 
 

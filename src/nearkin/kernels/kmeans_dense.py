@@ -13,10 +13,12 @@ from nearkin.kernels.block import first_lane
 from nearkin.kernels.compiler import kernel
 from nearkin.kernels.kmeans_lanes import (
     LANES,
+    SQUARE,
     differing,
     load,
     spread,
     store,
+    turn_square,
     where_less,
 )
 
@@ -25,7 +27,7 @@ Array = np.ndarray
 _SLACK = 1e-9  # widens the bounds by far more than their rounding error
 
 
-@kernel(forceinline=True)
+@kernel(_nrt=False, forceinline=True)
 def _distances_to_two(tiles: Array, tile: int, points: Array, one: int, other: int) -> Any:
     """Two points at a time, so that each load of the tile serves both."""
     width = points.shape[1]
@@ -39,7 +41,7 @@ def _distances_to_two(tiles: Array, tile: int, points: Array, one: int, other: i
     return to_one, to_other
 
 
-@kernel(forceinline=True)
+@kernel(_nrt=False, forceinline=True)
 def _rank(label: Any, near: Any, far: Any, cluster: int, distance: Any) -> Any:
     loser = where_less(distance, near, near, distance)
     return (
@@ -49,7 +51,7 @@ def _rank(label: Any, near: Any, far: Any, cluster: int, distance: Any) -> Any:
     )
 
 
-@kernel(forceinline=True)
+@kernel(_nrt=False, forceinline=True)
 def _nearest_two(tiles: Array, tile: int, centroids: Array) -> Any:
     """Each row's nearest centroid, and its squared distances to that and to the runner-up."""
     label, near, far = spread(0.0), spread(np.inf), spread(np.inf)
@@ -62,41 +64,53 @@ def _nearest_two(tiles: Array, tile: int, centroids: Array) -> Any:
     return label, near, far
 
 
-@kernel(forceinline=True)
-def _transfer(
-    tiles: Array, tile: int, lane: int, old: int, new: int, centroids: Array, pulls: Array
-) -> float:
+@kernel(forceinline=True, fastmath={"reassoc"})
+def _add_loosely(total: float, term: float) -> float:
+    """An addition that may be reordered, so that a sum of them vectorises."""
+    return total + term
+
+
+@kernel(_nrt=False, forceinline=True)
+def _transfer(row: Array, old: int, new: int, centroids: Array, pulls: Array) -> float:
     """Move a row between clusters, and return how far the inertia falls. `old` may be -1."""
     width = centroids.shape[1]
     pulls[new, width] += 1  # the last column counts the rows
     fall = 0.0
-    if old < 0:
-        for column in range(width):
-            from_new = tiles[tile, column, lane] - centroids[new, column]
-            pulls[new, column] += from_new
-            fall -= from_new * from_new
-        return fall
-    pulls[old, width] -= 1
     for column in range(width):
-        from_old = tiles[tile, column, lane] - centroids[old, column]
-        from_new = tiles[tile, column, lane] - centroids[new, column]
-        pulls[old, column] -= from_old
-        pulls[new, column] += from_new
-        fall += from_old * from_old - from_new * from_new
+        gap = row[column] - centroids[new, column]
+        pulls[new, column] += gap
+        fall = _add_loosely(fall, -gap * gap)
+    if old >= 0:
+        pulls[old, width] -= 1
+        for column in range(width):
+            gap = row[column] - centroids[old, column]
+            pulls[old, column] -= gap
+            fall = _add_loosely(fall, gap * gap)
     return fall
 
 
-@kernel()
-def fill_tiles(features: Array, tiles: Array) -> None:
-    """The last row also fills the spare lanes."""
-    last = len(features) - 1
+@kernel(_nrt=False)
+def _fill_tile(features: Array, rows: Array, tile: Array) -> None:
+    width = features.shape[1]
+    in_squares = width - width % SQUARE
+    for lane in range(0, LANES, SQUARE):
+        for column in range(0, in_squares, SQUARE):
+            turn_square(features, rows, tile, lane, column)
+    for column in range(in_squares, width):
+        for lane in range(LANES):
+            tile[column, lane] = features[rows[lane], column]
+
+
+@kernel(_nrt=False)
+def fill_tiles(features: Array, tiles: Array, rows: Array) -> None:
+    """The last row also fills the spare lanes. `rows` is room for one tile's row numbers."""
     for tile in range(len(tiles)):
-        for column in range(features.shape[1]):
-            for lane in range(LANES):
-                tiles[tile, column, lane] = features[min(tile * LANES + lane, last), column]
+        for lane in range(LANES):
+            rows[lane] = min(tile * LANES + lane, len(features) - 1)
+        _fill_tile(features, rows, tiles[tile])
 
 
-@kernel()
+@kernel(_nrt=False)
 def measure(tiles: Array, points: Array, distances: Array, start: int) -> None:
     """Write the squared distance from each point to each row into `distances[:, start:]`."""
     for tile in range(len(tiles)):
@@ -107,7 +121,7 @@ def measure(tiles: Array, points: Array, distances: Array, start: int) -> None:
             store(distances, other * distances.shape[1] + start + tile * LANES, to_other)
 
 
-@kernel()
+@kernel(_nrt=False)
 def nearest_two(tiles: Array, centroids: Array, labels: Array, near: Array, far: Array) -> None:
     for tile in range(len(tiles)):
         label, nearest, second = _nearest_two(tiles, tile, centroids)
@@ -116,7 +130,7 @@ def nearest_two(tiles: Array, centroids: Array, labels: Array, near: Array, far:
         store(far, tile * LANES, second)
 
 
-@kernel()
+@kernel(_nrt=False)
 def reassign(
     tiles: Array, rows: int, centroids: Array, labels: Array, pulls: Array, found: Array
 ) -> tuple[int, float]:
@@ -132,14 +146,14 @@ def reassign(
             lane = first_lane(changed)
             changed &= changed - 1
             fall += _transfer(
-                tiles, tile, lane, labels[start + lane], found[lane], centroids, pulls
+                tiles[tile, :, lane], labels[start + lane], found[lane], centroids, pulls
             )
             labels[start + lane] = found[lane]
             moved += 1
     return moved, fall
 
 
-@kernel()
+@kernel(_nrt=False)
 def reassign_doubtful(
     features: Array,
     centroids: Array,
@@ -163,9 +177,7 @@ def reassign_doubtful(
             chosen[count] = row
             count += 1
         if count == LANES or (count and row == len(features) - 1):
-            for column in range(features.shape[1]):
-                for lane in range(LANES):
-                    tile[0, column, lane] = features[chosen[lane], column]
+            _fill_tile(features, chosen, tile[0])
             label, near, far = _nearest_two(tile, 0, centroids)
             store(found, 0, label)
             store(found, LANES, near)
@@ -174,14 +186,14 @@ def reassign_doubtful(
                 at, new = chosen[lane], int(found[0, lane])
                 margins[at] = np.sqrt(found[2, lane]) * (1 - _SLACK) - np.sqrt(found[1, lane])
                 if new != labels[at]:
-                    fall += _transfer(tile, 0, lane, labels[at], new, centroids, pulls)
+                    fall += _transfer(features[at], labels[at], new, centroids, pulls)
                     labels[at] = new
                     moved += 1
             count = 0
     return moved, fall
 
 
-@kernel()
+@kernel(_nrt=False)
 def move(
     centroids: Array, pulls: Array, history: Array, done: int, fall: float, tolerance: float
 ) -> bool:
@@ -209,7 +221,7 @@ def move(
     return none_empty
 
 
-@kernel()
+@kernel(_nrt=False)
 def descend(
     tiles: Array,
     rows: int,
@@ -230,7 +242,7 @@ def descend(
     return len(history) - 1
 
 
-@kernel()
+@kernel(_nrt=False)
 def add_rows(tiles: Array, centroids: Array, labels: Array, pulls: Array) -> None:
     for row in range(len(labels)):
-        _transfer(tiles, row // LANES, row % LANES, np.int32(-1), labels[row], centroids, pulls)
+        _transfer(tiles[row // LANES, :, row % LANES], np.int32(-1), labels[row], centroids, pulls)

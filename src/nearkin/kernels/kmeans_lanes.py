@@ -16,6 +16,7 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 from nearkin.kernels.block import intrinsic
 
 LANES = 32
+SQUARE = 8  # the side of the squares that `turn_square` transposes
 _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 _INTEGERS = ir.VectorType(ir.IntType(32), LANES)
 
@@ -110,3 +111,47 @@ def differing(typing: Any, left: Any, right: Any) -> Any:
         return builder.zext(bits, ir.IntType(64))
 
     return types.int64(_lanes, _lanes), emit
+
+
+@intrinsic
+def turn_square(typing: Any, features: Any, rows: Any, tile: Any, lane: Any, column: Any) -> Any:
+    """`tile[column + j, lane + i] = features[rows[lane + i], column + j]`, for a whole square.
+
+    Shuffling whole vectors is several times faster than moving one value at a time.
+    """
+    convert = {types.float64: None, types.float32: "fpext", types.uint8: "uitofp"}[features.dtype]
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        def pointer(argument: int, *place: Any) -> Any:
+            kind = signature.args[argument]
+            array = context.make_array(kind)(context, builder, values[argument])
+            return cgutils.get_item_pointer(context, builder, kind, array, list(place))
+
+        def plus(argument: int, offset: int) -> Any:
+            return builder.add(values[argument], cgutils.intp_t(offset))
+
+        doubles, vectors = ir.VectorType(ir.DoubleType(), SQUARE), []
+        typed = ir.VectorType(context.get_data_type(features.dtype), SQUARE)
+        for offset in range(SQUARE):
+            start = pointer(0, builder.load(pointer(1, plus(3, offset))), values[4])
+            vector = builder.load(builder.bitcast(start, typed.as_pointer()), align=1)
+            vectors.append(getattr(builder, convert)(vector, doubles) if convert else vector)
+        for offset, vector in enumerate(_transposed(builder, vectors)):
+            start = pointer(2, plus(4, offset), values[3])
+            builder.store(vector, builder.bitcast(start, doubles.as_pointer()), align=8)
+        return context.get_dummy_value()
+
+    return types.none(features, rows, tile, types.intp, types.intp), emit
+
+
+def _transposed(builder: Any, vectors: list[Any]) -> list[Any]:
+    """Riffling each vector of the first half with one of the second, log₂ n times, transposes."""
+    riffle = [place + side for place in range(SQUARE) for side in (0, SQUARE)]
+    masks = [
+        ir.Constant(ir.VectorType(cgutils.int32_t, SQUARE), half)
+        for half in (riffle[:SQUARE], riffle[SQUARE:])
+    ]
+    for _ in range(SQUARE.bit_length() - 1):
+        pairs = zip(vectors[: SQUARE // 2], vectors[SQUARE // 2 :], strict=True)
+        vectors = [builder.shuffle_vector(*pair, mask) for pair in pairs for mask in masks]
+    return vectors
