@@ -92,6 +92,12 @@ def test_a_variant_changes_one_setting():
     assert (header.validation.folds, header.data.path, header.data.header) == (3, ["d.csv"], True)
 
 
+def test_the_order_of_keys_is_forgotten():
+    first = parsed("vary: {seed: [1], validation: [{folds: 3, repeats: 2}]}")
+    second = parsed("vary: {validation: [{repeats: 2, folds: 3}], seed: [1]}")
+    assert repr(first) == repr(second)
+
+
 def test_the_schema_and_the_settings_page_follow_the_model():
     page = document.SETTINGS_PAGE.read_text(encoding="utf-8")
     assert document.with_tables(page) == page, "run: python -m nearkin.config.document"

@@ -46,7 +46,7 @@ def parse_config(config: Mapping[str, Any]) -> dict[str, ParsedStudy]:
     mistakes = []
     for key, settings in studies.items():
         try:
-            parsed[_checked_name(str(key), parsed)] = _parse_study(settings)
+            parsed[_checked_name(str(key), parsed)] = _parse_study(_in_key_order(settings))
         except InputError as error:
             mistakes += [f"study '{key}': {line}" for line in str(error).splitlines()]
     if mistakes:
@@ -65,12 +65,19 @@ def _checked_name(name: str, earlier: Mapping[str, Any]) -> str:
     return name
 
 
+def _in_key_order(value: Any) -> Any:
+    """So that the order in which keys were typed reaches no settings file."""
+    if isinstance(value, Mapping):
+        return {key: _in_key_order(value[key]) for key in sorted(value, key=str)}
+    return list(map(_in_key_order, value)) if isinstance(value, list) else value
+
+
 def _parse_study(settings: Any) -> ParsedStudy:
     config = _validated(settings)
     if (count := sum(map(len, config.vary.values()))) > limits.VARIANTS:
         raise InputError(f"vary: {count} variants, and the limit is {limits.VARIANTS}.")
     variants = []
-    for setting, values in sorted(config.vary.items()):
+    for setting, values in config.vary.items():
         for value in values:
             try:
                 varied = _validated(_with_value(settings, setting, value))
@@ -135,4 +142,4 @@ def in_words(value: Any) -> str:
     """A value in YAML's one-line form."""
     if isinstance(value, str):
         return value
-    return json.dumps(value, sort_keys=False, default=str, ensure_ascii=False).replace('"', "")
+    return json.dumps(value, default=str, ensure_ascii=False).replace('"', "")

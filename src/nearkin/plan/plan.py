@@ -148,16 +148,14 @@ class Plan:
         return files + [variant.file("cross_check.csv") for variant in checked]
 
     def targets(self) -> list[str]:
-        """All that a run builds by default. A report needs the rest of its study."""
-        names = [(study, "report.html") for study in self.studies]
-        names += [(study, "timings.csv") for study in self.studies if study.config.timings]
-        return [f"{RESULTS}/index.html", *(study.file(name) for study, name in names)]
+        """All that a run builds by default. The index needs the reports, and they the rest."""
+        timings = [study.file("timings.csv") for study in self.studies if study.config.timings]
+        return [f"{RESULTS}/index.html", *timings]
 
 
 def effective_config(study: Study) -> Settings:
     """The study's config with every default filled in, fit to be run again."""
     stated = study.config.model_dump(exclude_none=True, exclude={"shards", "timings"})
-    stated["vary"] = dict(sorted(stated["vary"].items()))
     filled = stated | (clustering if study.config.task == "cluster" else knn).effective(study)
     return {key: value for key, value in filled.items() if value not in (None, [], {})}
 

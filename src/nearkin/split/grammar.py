@@ -24,10 +24,8 @@ def split_rows(dataset: Dataset, test: Spec | None, validation: Spec, seed: int)
         # A validation file's rows are labelled, so they join the training rows once tuning is over.
         folds[:, dataset.source == FROM_VALIDATION_FILE] = TRAINS
         outer = Splits(folds, np.zeros(len(folds), int))
-    level, repeats = (
-        _Level("validation", validation, dataset, cautions),
-        validation.get("repeats", 1),
-    )
+    level = _Level("validation", validation, dataset, cautions)
+    repeats = validation.get("repeats", 1)
     outer_splits = len(outer) if outer else 1
     require_memory(
         40 * outer_splits * repeats * len(from_data),
