@@ -61,11 +61,19 @@ class KnnModel(Model):
     def name_neighbours(self, found: Neighbours) -> dict[str, np.ndarray]:
         names = {"neighbours": self.row_names}
         if "ids" in self.arrays:
-            names["neighbour_ids"] = self.arrays["ids"].astype(str).astype(object)
-        return {
-            column: np.array(list(map("; ".join, labels[found.rows].tolist())), object)
-            for column, labels in names.items()
-        }
+            names["neighbour_ids"] = self.arrays["ids"].astype(str)
+        return {column: _joined(labels, found.rows) for column, labels in names.items()}
+
+
+def _joined(labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Each line of `rows` as its labels, joined. Arrow is ten times quicker."""
+    import pyarrow as pa  # here, so that fitting skips the import
+    from pyarrow import compute
+
+    cells = pa.array(labels, pa.large_string()).take(rows.ravel())
+    lines = pa.LargeListArray.from_arrays(np.arange(len(rows) + 1) * rows.shape[1], cells)
+    joined = compute.binary_join(lines, pa.scalar("; ", pa.large_string()))
+    return np.asarray(joined.to_numpy(zero_copy_only=False))
 
 
 def fit_knn(dataset: Dataset, best: Mapping[str, Any], settings: Mapping[str, Any]) -> KnnModel:

@@ -90,14 +90,15 @@ def _matrices(problem: Problem) -> list[csr_array]:
 
 
 def _float_matrix(rows: Rows, metric: Metric, side: int) -> csr_array:
-    matrix = csr_array(rows, dtype=np.float64, copy=metric.kind == COSINE)
+    matrix = csr_array(rows)
+    values = matrix.data.astype(np.float64, copy=metric.kind == COSINE)
+    matrix = csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
     if metric.kind != COSINE:
         return matrix
     blank = np.empty(matrix.shape[0], bool)
     normalise(matrix.data, matrix.indptr.astype(np.int64), blank)
     if not blank.any():
-        matrix.resize((len(blank), matrix.shape[1] + 2))
-        return matrix
+        return csr_array((values, matrix.indices, matrix.indptr), (len(blank), matrix.shape[1] + 2))
     extra_columns = np.zeros((len(blank), 2))
     extra_columns[:, side] = blank
     return hstack([matrix, csr_array(extra_columns)], format="csr")
