@@ -86,6 +86,8 @@ def test_code_edits_rerun_what_imports_them(tmp_path):
     checkout = copy_checkout(tmp_path / "code")
     project, library = with_wine(tmp_path / "work", checkout), checkout / "src" / "nearkin"
     project.run({"wine": WINE})
+    (project.results / "wine" / "figures" / "confusion.png").unlink()
+    assert set(project.run({"wine": WINE})) == {"plot_classes", *PAGES}
     append(library / "figures" / "style.py")
     assert set(project.run({"wine": WINE})) == {"plot_tuning", "plot_classes", *PAGES}
     append(checkout / "workflow" / "report" / "knn.html", "\n")

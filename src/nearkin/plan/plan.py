@@ -148,9 +148,10 @@ class Plan:
         return files + [variant.file("cross_check.csv") for variant in checked]
 
     def targets(self) -> list[str]:
-        """All that a run builds by default. The index needs the reports, and they the rest."""
+        """What a run builds by default, besides the reports' inputs."""
         timings = [study.file("timings.csv") for study in self.studies if study.config.timings]
-        return [f"{RESULTS}/index.html", *timings]
+        reports = [study.file("report.html") for study in self.studies]
+        return [f"{RESULTS}/index.html", *reports, *timings]
 
 
 def effective_config(study: Study) -> Settings:
