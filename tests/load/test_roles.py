@@ -85,6 +85,14 @@ def test_a_counter_is_left_out_wherever_it_stands_and_however_it_was_edited(
     assert dataset.description.features == ["age"]
 
 
+def test_a_repeating_id_is_ranked_as_a_stated_group_is(load, table):
+    ids = [f"P{number}" for number in np.random.default_rng(0).integers(40, size=200)]
+    file = table(patient_id=ids, x=np.sqrt(np.arange(200)), y=np.arange(200) % 2)
+    found, stated = load(file, "y"), load(file, "y", group_columns=["patient_id"])
+    assert found.description.repeating_id == "patient_id"
+    assert found.keys["patient_id"].tolist() == stated.keys["patient_id"].tolist()
+
+
 def test_a_counter_is_used_when_there_is_nothing_else(load, table):
     assert load(table(x=ROWS, y=ROWS % 2), "y").description.features == ["x"]
 

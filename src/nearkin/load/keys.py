@@ -80,9 +80,9 @@ def repeating_id(tables: Sequence[Table], names: Sequence[str]) -> dict[str, np.
     for name in names:
         column = tables[0][name]
         filled = ~column.is_blank()
-        ranks = np.unique(column.cells[filled], return_inverse=True)[1]
-        if _FEWEST_IDS <= (distinct := ranks.max(initial=-1) + 1) < len(ranks):
-            key = distinct + np.arange(sum(map(len, tables)))
+        if _FEWEST_IDS <= len(np.unique(column.cells[filled])) < filled.sum():
+            ranks = _level_ranks(column)[filled]  # as `group` would rank them, for the same split
+            key = ranks.max() + 1 + np.arange(sum(map(len, tables)))
             key[np.flatnonzero(filled)] = ranks
             return {name: key}
     return {}

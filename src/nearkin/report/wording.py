@@ -83,10 +83,10 @@ def split_in_words(split: dict[str, Any]) -> str:
     if "loo" in split:
         return "leave-one-out cross-validation"
     if "column" in split:
-        return f"cross-validation over the values of column {split['column']}"
+        return f"cross-validation over the values of {_column(split['column'])}"
     if "last" in split:
         size = percent(split["last"]) + " of the" if split["last"] < 1 else f"{split['last']:,}"
-        return f"the last {size} rows" + (f" by {split['by']}" if "by" in split else "")
+        return f"the last {size} rows" + (f" by {_column(split['by'])}" if "by" in split else "")
     if "folds" in split:
         words = f"{split['folds']}-fold cross-validation"
     elif "fraction" in split:
@@ -95,8 +95,12 @@ def split_in_words(split: dict[str, Any]) -> str:
         words = f"{split['rows']:,} random rows"
     else:
         words = _counts_in_words(split.get("held_per_class"), split.get("train_per_class"))
-    words += f", keeping the groups of column {split['group']} whole" if "group" in split else ""
+    words += f", grouped by {_column(split['group'])}" if "group" in split else ""
     return words + (f", drawn {split['repeats']} times" if split.get("repeats", 1) > 1 else "")
+
+
+def _column(reference: str | int) -> str:
+    return f"column {reference}" if isinstance(reference, int) else reference
 
 
 def _counts_in_words(held: int | None, train: int | dict[str, int] | None) -> str:
