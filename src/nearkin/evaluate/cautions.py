@@ -25,9 +25,8 @@ def score_cautions(summary: dict[str, Any], judge: Judge) -> list[str]:
             f"Every redraw of the held-out rows gives the same {SCORE_TITLES[score]}, so its "
             f"interval claims too much. Go by that of the accuracy: {low:.3f} to {high:.3f}."
         )
-    if judge.classes:
-        sizes = judge.splits.class_sizes(judge.target, judge.classes)
-        untaught = judge.actual[sizes[judge.queries.split, judge.actual] == 0]
+    if judge.class_sizes is not None:
+        untaught = judge.actual[judge.class_sizes[judge.queries.split, judge.actual] == 0]
         if len(untaught):
             names = [judge.dataset.description.classes[c] for c in sorted(set(untaught.tolist()))]
             cautions.append(

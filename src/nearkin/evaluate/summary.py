@@ -61,13 +61,13 @@ def evaluate(
         "without_duplicates": scoring.without_duplicates(outcome),
     }
     summary["cautions"] = score_cautions(summary, judge) + design.cautions + choice["notes"]
-    if voter.class_sizes is not None:
+    if judge.class_sizes is not None:
         summary["positive"] = (
             None if judge.positive is None else description.classes[judge.positive]
         )
         summary["error_intervals"] = scoring.error_intervals(outcome)
         summary["training_rows"] = dict(
-            zip(description.classes, voter.class_sizes.mean(axis=0), strict=True)
+            zip(description.classes, judge.class_sizes.mean(axis=0), strict=True)
         )
     if design.test and len(splits) > 1:
         summary["best_by_test_split"] = [

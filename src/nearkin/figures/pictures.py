@@ -12,20 +12,16 @@ from nearkin.figures.style import ANSWER, new_figure, shorten
 _MOST_SAMPLES = 12
 
 
-def draw_picture(
-    axes: Any, pixels: np.ndarray, shape: Sequence[int], interpolation: str = "nearest"
-) -> None:
-    axes.imshow(np.reshape(pixels, shape), cmap="gray_r", interpolation=interpolation)
-    axes.set(xticks=[], yticks=[])
-    axes.spines[:].set(visible=True, color="#BBBBBB")
-
-
 def _draw_row(axes: Any, dataset: Dataset, position: int, interpolation: str = "nearest") -> str:
     """Draw a row of the data set, and return its class."""
     assert dataset.target is not None and dataset.description.image
     row = dataset.features.take(slice(position, position + 1))
     pixels = row.numbers if row.counts is None else row.counts.toarray()
-    draw_picture(axes, pixels, dataset.description.image, interpolation)
+    axes.imshow(
+        pixels.reshape(dataset.description.image), cmap="gray_r", interpolation=interpolation
+    )
+    axes.set(xticks=[], yticks=[])
+    axes.spines[:].set(visible=True, color="#BBBBBB")
     return shorten(dataset.description.classes[dataset.target[position]], 11)
 
 

@@ -62,9 +62,12 @@ class Judge:
     def by_repeat(self) -> Parts:
         return Parts(self.splits.partition[self.queries.split], len(self.splits.folds))
 
+    @cached_property
+    def class_sizes(self) -> np.ndarray | None:
+        return self.splits.class_sizes(self.target, self.classes) if self.classes else None
+
     def voter(self, ties: str, temperature: float) -> Voter:
-        sizes = self.splits.class_sizes(self.target, self.classes) if self.classes else None
-        return Voter(self.target, self.classes, ties, temperature, sizes)
+        return Voter(self.target, self.classes, ties, temperature, self.class_sizes)
 
     def outcome(self, prediction: Prediction) -> Outcome:
         return Outcome(self.actual, prediction, self.classes, self.positive)
