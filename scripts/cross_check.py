@@ -29,8 +29,8 @@ def main(
     by_setting, by_row = cross_check(
         judge, entrants, partial(open_neighbours, neighbours), settings
     )
-    write_table(errors, by_column(by_setting))
     write_table(differences, by_column(by_row) or {"row": [], "cause": []})
+    write_table(errors, by_column(by_setting))
 
 
 run(main)

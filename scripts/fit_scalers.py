@@ -18,8 +18,8 @@ def main(
         name: fit_each_split(name, data, validation, settings["min_count"], settings["seed"])
         for name in settings["scalers"]
     }
-    save_scalers(scalers, fits)
     write_table(weights, weights_table(fits, data))
+    save_scalers(scalers, fits)
 
 
 run(main)

@@ -88,6 +88,8 @@ def test_code_edits_rerun_what_imports_them(tmp_path):
     project.run({"wine": WINE})
     (project.results / "wine" / "figures" / "confusion.png").unlink()
     assert set(project.run({"wine": WINE})) == {"plot_classes", *PAGES}
+    (project.results / "wine" / "figures" / "curves.pdf").unlink()
+    assert set(project.run({"wine": WINE})) == {"plot_classes", *PAGES}
     append(library / "figures" / "style.py")
     assert set(project.run({"wine": WINE})) == {"plot_tuning", "plot_classes", *PAGES}
     append(checkout / "workflow" / "report" / "knn.html", "\n")

@@ -33,7 +33,7 @@ class Study(Generic[Config]):
         return f"{RESULTS}/{self.name}/{name}"
 
     def figures(self, *names: str) -> list[str]:
-        return [self.file(f"figures/{name}.png") for name in names]
+        return [self.file(f"figures/{name}.{kind}") for name in names for kind in ("png", "pdf")]
 
     @property
     def is_sparse(self) -> bool:
