@@ -4,7 +4,7 @@ import argparse
 import os
 
 from benchmarks.harness import gather_cases, load_peers, time_case
-from nearkin.threads import thread_count
+from nearkin.common.threads import thread_count
 
 
 def set_environment(threads: int) -> None:

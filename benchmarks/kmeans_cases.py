@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks import data
 from benchmarks.harness import Case, Contest
-from nearkin.cluster.kmeans import Fit, kmeans
+from nearkin.engine.kmeans.fit import Fit, kmeans
 
 Work = Callable[[], Any]
 

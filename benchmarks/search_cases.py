@@ -10,8 +10,8 @@ from scipy.spatial.distance import cdist
 
 from benchmarks.data import fashion_mnist, gaussian, word_counts
 from benchmarks.harness import Case, Contest
-from nearkin.search.nearest import nearest
-from nearkin.threads import thread_count
+from nearkin.common.threads import thread_count
+from nearkin.engine.search.nearest import nearest
 
 CHECKED_QUERIES = 24
 Sides = tuple[Any, Any]  # queries, references

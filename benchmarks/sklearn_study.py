@@ -17,7 +17,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardScaler
 
 from benchmarks.study_cases import GRID
-from nearkin.threads import thread_count
+from nearkin.common.threads import thread_count
 
 SCALERS = {"none": FunctionTransformer(), "min_max": MinMaxScaler(), "standard": StandardScaler()}
 

@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.harness import Case, Contest
-from nearkin.home import HOME, SNAKEFILE
-from nearkin.threads import thread_count
+from nearkin.common.home import HOME, SNAKEFILE
+from nearkin.common.threads import thread_count
 
 GRID: dict[str, Any] = {
     "scalers": ["none", "min_max", "standard"],

@@ -17,7 +17,7 @@ import pyarrow.csv
 import yaml
 
 from benchmarks.study_cases import snakemake
-from nearkin.home import HOME
+from nearkin.common.home import HOME
 
 PAGE = HOME / "docs" / "benchmarks.md"
 RNG = np.random.default_rng(0)

@@ -6,9 +6,9 @@ from pathlib import Path
 from nearkin.cluster import sweep_tables
 from nearkin.cluster.choice import choose
 from nearkin.cluster.trial import open_trials
-from nearkin.files import write_arrays, write_json
-from nearkin.job import run
-from nearkin.tables import write_table
+from nearkin.common.files import write_arrays, write_json
+from nearkin.common.tables import write_table
+from nearkin.jobs.script import run
 
 log = logging.getLogger("nearkin")
 

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from nearkin.files import write_json
-from nearkin.job import Settings, run
+from nearkin.common.files import write_json
+from nearkin.common.tables import by_column, write_table
+from nearkin.jobs.script import Settings, run
 from nearkin.report.variants import gather, ranking
-from nearkin.tables import by_column, write_table
 
 
 def main(

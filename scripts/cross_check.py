@@ -3,15 +3,15 @@
 from functools import partial
 from pathlib import Path
 
-from nearkin.dataset import open_dataset
-from nearkin.evaluate.cross_check import cross_check
-from nearkin.evaluate.lineup import lineup
-from nearkin.files import read_json
-from nearkin.job import Settings, run
-from nearkin.neighbours.found import open_neighbours
-from nearkin.split.splits import open_design
-from nearkin.tables import by_column, write_table
-from nearkin.tune.judge import Judge
+from nearkin.common.files import read_json
+from nearkin.common.tables import by_column, write_table
+from nearkin.data.dataset import open_dataset
+from nearkin.jobs.script import Settings, run
+from nearkin.knn.evaluate.cross_check import cross_check
+from nearkin.knn.evaluate.lineup import lineup
+from nearkin.knn.split.splits import open_design
+from nearkin.knn.tune.judge import Judge
+from nearkin.methods.neighbours import open_neighbours
 
 
 def main(

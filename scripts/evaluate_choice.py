@@ -3,13 +3,13 @@
 from functools import partial
 from pathlib import Path
 
-from nearkin.dataset import open_dataset
-from nearkin.evaluate.summary import evaluate
-from nearkin.files import read_json, write_json
-from nearkin.job import Settings, run
-from nearkin.neighbours.found import open_neighbours
-from nearkin.split.splits import open_design
-from nearkin.tables import write_table
+from nearkin.common.files import read_json, write_json
+from nearkin.common.tables import write_table
+from nearkin.data.dataset import open_dataset
+from nearkin.jobs.script import Settings, run
+from nearkin.knn.evaluate.summary import evaluate
+from nearkin.knn.split.splits import open_design
+from nearkin.methods.neighbours import open_neighbours
 
 
 def main(

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import cast
 
-from nearkin.job import Settings, run
+from nearkin.common.tables import write_table
+from nearkin.jobs.script import Settings, run
 from nearkin.model.diagnostics import find_suspects
 from nearkin.model.knn import KnnModel
 from nearkin.model.saved import load_model
-from nearkin.tables import write_table
 
 
 def main(settings: Settings, model: Path, suspects: Path) -> None:

@@ -3,13 +3,13 @@
 import logging
 from pathlib import Path
 
-from nearkin.cluster.kmeans import Method
 from nearkin.cluster.scaled import open_scaler, scaled_rows
 from nearkin.cluster.sweep import sweep
 from nearkin.cluster.trial import save_trials
-from nearkin.dataset import open_dataset
-from nearkin.job import Settings, run
-from nearkin.memory import require_memory
+from nearkin.common.memory import require_memory
+from nearkin.data.dataset import open_dataset
+from nearkin.engine.kmeans.fit import Method
+from nearkin.jobs.script import Settings, run
 
 log = logging.getLogger("nearkin")
 

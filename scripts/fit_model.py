@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from nearkin.dataset import open_dataset
-from nearkin.files import read_json
-from nearkin.job import Settings, run
+from nearkin.common.files import read_json
+from nearkin.data.dataset import open_dataset
+from nearkin.jobs.script import Settings, run
 from nearkin.model.knn import fit_knn
 from nearkin.model.saved import save_model
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from nearkin.dataset import open_dataset
-from nearkin.job import Settings, run
-from nearkin.scale.scaler import fit_scaler
-from nearkin.scale.store import save_scalers
+from nearkin.data.dataset import open_dataset
+from nearkin.jobs.script import Settings, run
+from nearkin.methods.scalers.scaler import fit_scaler
+from nearkin.methods.scalers.store import save_scalers
 
 
 def main(settings: Settings, dataset: list[Path], scaler: Path) -> None:

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from nearkin.dataset import open_dataset
-from nearkin.job import Settings, run
-from nearkin.scale.per_split import fit_each_split, weights_table
-from nearkin.scale.store import save_scalers
-from nearkin.split.splits import open_design
-from nearkin.tables import write_table
+from nearkin.common.tables import write_table
+from nearkin.data.dataset import open_dataset
+from nearkin.jobs.script import Settings, run
+from nearkin.knn.scale import fit_each_split, weights_table
+from nearkin.knn.split.splits import open_design
+from nearkin.methods.scalers.store import save_scalers
 
 
 def main(

@@ -3,9 +3,9 @@
 import logging
 from pathlib import Path
 
-from nearkin.dataset import save_dataset
-from nearkin.job import Settings, run
-from nearkin.load.study import load_dataset
+from nearkin.data.dataset import save_dataset
+from nearkin.data.prepare.study import load_dataset
+from nearkin.jobs.script import Settings, run
 
 log = logging.getLogger("nearkin")
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import cast
 
-from nearkin.files import write_arrays
-from nearkin.job import run
+from nearkin.common.files import write_arrays
+from nearkin.jobs.script import run
 from nearkin.model.diagnostics import map_regions
 from nearkin.model.knn import KnnModel
 from nearkin.model.saved import load_model

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from nearkin.common.files import read_json
+from nearkin.common.tables import read_table
 from nearkin.figures import clusters as figures
 from nearkin.figures.style import save
-from nearkin.files import read_json
-from nearkin.job import Settings, run
-from nearkin.tables import read_table
+from nearkin.jobs.script import Settings, run
 
 
 def main(

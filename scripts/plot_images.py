@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from nearkin.dataset import open_dataset
+from nearkin.common.files import read_json
+from nearkin.data.dataset import open_dataset
 from nearkin.figures import pictures as draw
 from nearkin.figures.style import save
-from nearkin.files import read_json
-from nearkin.job import Settings, run
+from nearkin.jobs.script import Settings, run
 
 
 def main(

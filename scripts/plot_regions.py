@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from nearkin.dataset import open_dataset
+from nearkin.common.files import read_arrays, read_json
+from nearkin.data.dataset import open_dataset
 from nearkin.figures import regions as draw
 from nearkin.figures.style import save
-from nearkin.files import read_arrays, read_json
-from nearkin.job import run
-from nearkin.tune.setting import Setting
+from nearkin.jobs.script import run
+from nearkin.knn.tune.setting import Setting
 
 
 def main(dataset: list[Path], choice: Path, grid: Path, regions: list[Path]) -> None:

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from nearkin.common.files import read_json
 from nearkin.figures import variants as draw
 from nearkin.figures.style import save
-from nearkin.files import read_json
-from nearkin.job import run
+from nearkin.jobs.script import run
 
 
 def main(gathered: Path, variants: list[Path]) -> None:

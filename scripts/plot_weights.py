@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from nearkin.common.tables import read_table
 from nearkin.figures import tuning as draw
 from nearkin.figures.style import save
-from nearkin.job import run
-from nearkin.tables import read_table
+from nearkin.jobs.script import run
 
 
 def main(weights: Path, feature_weights: list[Path]) -> None:

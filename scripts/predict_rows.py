@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from nearkin.job import Settings, run
+from nearkin.common.tables import write_table
+from nearkin.jobs.script import Settings, run
 from nearkin.model.saved import load_model
-from nearkin.tables import write_table
 
 
 def main(settings: Settings, model: Path, predicted: Path) -> None:

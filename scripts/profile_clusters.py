@@ -4,10 +4,10 @@ from pathlib import Path
 
 from nearkin.cluster.clustering import Clustering
 from nearkin.cluster.scaled import open_scaler
-from nearkin.dataset import open_dataset
-from nearkin.files import read_arrays, read_json, write_json
-from nearkin.job import run
-from nearkin.tables import write_table
+from nearkin.common.files import read_arrays, read_json, write_json
+from nearkin.common.tables import write_table
+from nearkin.data.dataset import open_dataset
+from nearkin.jobs.script import run
 
 
 def main(

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from nearkin.cluster.scaled import open_scaler
-from nearkin.dataset import open_dataset
-from nearkin.files import read_arrays
-from nearkin.job import run
+from nearkin.common.files import read_arrays
+from nearkin.data.dataset import open_dataset
+from nearkin.jobs.script import run
 from nearkin.model.clusters import ClusterModel
 from nearkin.model.saved import save_model
 

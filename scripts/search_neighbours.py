@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from nearkin.dataset import open_dataset
-from nearkin.job import Settings, run
-from nearkin.neighbours.found import save_neighbours, tie_order
-from nearkin.neighbours.search import SplitSearch
-from nearkin.scale.store import open_scalers
-from nearkin.split.splits import open_design
+from nearkin.data.dataset import open_dataset
+from nearkin.jobs.script import Settings, run
+from nearkin.knn.neighbours import SplitSearch
+from nearkin.knn.split.splits import open_design
+from nearkin.methods.neighbours import save_neighbours, tie_order
+from nearkin.methods.scalers.store import open_scalers
 
 
 def main(

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from nearkin.dataset import open_dataset
-from nearkin.evaluate.lineup import lineup
-from nearkin.evaluate.search import search_lineup
-from nearkin.files import read_json
-from nearkin.job import Settings, run
-from nearkin.neighbours.found import save_neighbours
-from nearkin.split.splits import open_design
+from nearkin.common.files import read_json
+from nearkin.data.dataset import open_dataset
+from nearkin.jobs.script import Settings, run
+from nearkin.knn.evaluate.lineup import lineup
+from nearkin.knn.evaluate.search import search_lineup
+from nearkin.knn.split.splits import open_design
+from nearkin.methods.neighbours import save_neighbours
 
 
 def main(

@@ -3,10 +3,10 @@
 import logging
 from pathlib import Path
 
-from nearkin.dataset import open_dataset
-from nearkin.job import Settings, run
-from nearkin.split.grammar import split_rows
-from nearkin.split.splits import save_design
+from nearkin.data.dataset import open_dataset
+from nearkin.jobs.script import Settings, run
+from nearkin.knn.split.grammar import split_rows
+from nearkin.knn.split.splits import save_design
 
 log = logging.getLogger("nearkin")
 

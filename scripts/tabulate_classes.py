@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from nearkin.evaluate import classes as by_class
-from nearkin.files import read_json
-from nearkin.job import run
-from nearkin.tables import read_table, write_table
+from nearkin.common.files import read_json
+from nearkin.common.tables import read_table, write_table
+from nearkin.jobs.script import run
+from nearkin.knn.evaluate import classes as by_class
 
 
 def main(summary: Path, predictions: Path, classes: Path, confusion: Path, curves: Path) -> None:

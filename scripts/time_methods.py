@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from nearkin.dataset import open_dataset
-from nearkin.files import read_json
-from nearkin.job import Settings, run
+from nearkin.common.files import read_json
+from nearkin.common.tables import by_column, write_table
+from nearkin.data.dataset import open_dataset
+from nearkin.jobs.script import Settings, run
 from nearkin.report.timings import time_algorithms, time_distances
-from nearkin.tables import by_column, write_table
 
 
 def main(settings: Settings, dataset: list[Path], summary: Path, timings: Path) -> None:

@@ -3,13 +3,13 @@
 import logging
 from pathlib import Path
 
-from nearkin.dataset import open_dataset
-from nearkin.files import write_json
-from nearkin.job import Settings, run
-from nearkin.neighbours.found import Neighbours, open_neighbours
-from nearkin.split.splits import open_design
-from nearkin.tables import by_column, write_table
-from nearkin.tune.grid import Grid, tune
+from nearkin.common.files import write_json
+from nearkin.common.tables import by_column, write_table
+from nearkin.data.dataset import open_dataset
+from nearkin.jobs.script import Settings, run
+from nearkin.knn.split.splits import open_design
+from nearkin.knn.tune.grid import Grid, tune
+from nearkin.methods.neighbours import Neighbours, open_neighbours
 
 log = logging.getLogger("nearkin")
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from nearkin.job import run
+from nearkin.jobs.script import run
 from nearkin.report.pages import write_index
 
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from nearkin.files import read_json
-from nearkin.job import Settings, run
+from nearkin.common.files import read_json
+from nearkin.jobs.script import Settings, run
 from nearkin.report.pages import Parts, write_page
 
 

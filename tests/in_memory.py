@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nearkin.dataset import Dataset, Description, Features
+from nearkin.data.dataset import Dataset, Description, Features
 
 
 def dataset_of(numbers, target, categories=None, counts=None, keys=None):

@@ -6,10 +6,10 @@ from typing import Any
 __version__ = "0.1.0"
 
 _HOMES = {
-    "nearest": "nearkin.search.nearest",
-    "pairwise": "nearkin.search.pairwise",
-    "kmeans": "nearkin.cluster.kmeans",
-    "SNAKEFILE": "nearkin.home",
+    "nearest": "nearkin.engine.search.nearest",
+    "pairwise": "nearkin.engine.search.pairwise",
+    "kmeans": "nearkin.engine.kmeans.fit",
+    "SNAKEFILE": "nearkin.common.home",
     "load_model": "nearkin.model.saved",
 }
 

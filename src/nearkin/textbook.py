@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from nearkin.cluster import steps
-from nearkin.cluster.kmeans import kmeans
-from nearkin.neighbours.found import Neighbours
-from nearkin.scale.encoding import Encoded
-from nearkin.scale.steps import Training, apply_step, fit_min_max
-from nearkin.search.nearest import nearest
-from nearkin.search.pairwise import pairwise
-from nearkin.split.random import deal_folds
-from nearkin.tune.scores import Outcome
-from nearkin.tune.votes import Prediction, Voter
+from nearkin.engine.kmeans import steps
+from nearkin.engine.kmeans.fit import kmeans
+from nearkin.engine.search.nearest import nearest
+from nearkin.engine.search.pairwise import pairwise
+from nearkin.knn.split.random import deal_folds
+from nearkin.methods.neighbours import Neighbours
+from nearkin.methods.scalers.encoding import Encoded
+from nearkin.methods.scalers.steps import Training, apply_step, fit_min_max
+from nearkin.methods.scores import Outcome
+from nearkin.methods.votes import Prediction, Voter
 
 Distance = Callable[[Any, Any], float]
 

@@ -8,10 +8,10 @@ from sklearn.preprocessing import scale
 from nearkin import kmeans
 from nearkin.cluster import criteria
 from nearkin.cluster.choice import choose
-from nearkin.cluster.kmeans import Method
 from nearkin.cluster.sweep import sweep
 from nearkin.cluster.sweep_tables import choice_record
 from nearkin.cluster.valleys import valley_depth
+from nearkin.engine.kmeans.fit import Method
 
 
 def study(features, ks=range(1, 10)):

@@ -5,11 +5,11 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 from nearkin import kmeans
-from nearkin.cluster import dense, steps
-from nearkin.cluster.lloyd import lloyd
-from nearkin.cluster.points import as_points
-from nearkin.cluster.starts import draw
-from nearkin.errors import InputError
+from nearkin.common.errors import InputError
+from nearkin.engine.kmeans import dense, steps
+from nearkin.engine.kmeans.lloyd import lloyd
+from nearkin.engine.kmeans.points import as_points
+from nearkin.engine.kmeans.starts import draw
 
 NARROW, WIDE = 3, dense.WIDE + 2
 

@@ -6,10 +6,10 @@ from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 from nearkin import kmeans
-from nearkin.cluster import steps
-from nearkin.cluster.minibatch import minibatch
-from nearkin.cluster.points import as_points
-from nearkin.errors import InputError
+from nearkin.common.errors import InputError
+from nearkin.engine.kmeans import steps
+from nearkin.engine.kmeans.minibatch import minibatch
+from nearkin.engine.kmeans.points import as_points
 
 
 def test_minibatch_costs_about_what_lloyd_does_on_sorted_rows(blobs, assert_consistent):

@@ -6,12 +6,12 @@ from scipy.spatial.distance import cdist
 from sklearn import preprocessing
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from nearkin.dataset import MISSING, UNSEEN, Features
-from nearkin.errors import InputError
-from nearkin.scale import scaler as scaler_module
-from nearkin.scale.names import STEPS
-from nearkin.scale.scaler import fit_scaler
-from nearkin.scale.store import open_scalers, save_scalers
+from nearkin.common.errors import InputError
+from nearkin.data.dataset import MISSING, UNSEEN, Features
+from nearkin.methods.scalers import scaler as scaler_module
+from nearkin.methods.scalers.names import STEPS
+from nearkin.methods.scalers.scaler import fit_scaler
+from nearkin.methods.scalers.store import open_scalers, save_scalers
 
 TRAIN = np.arange(60)
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from in_memory import dataset_of
 
-from nearkin.errors import InputError
-from nearkin.split.grammar import split_rows
+from nearkin.common.errors import InputError
+from nearkin.knn.split.grammar import split_rows
 
 FOLDS = {"folds": 3}
 

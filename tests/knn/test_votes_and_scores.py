@@ -6,15 +6,15 @@ from in_memory import dataset_of
 from scipy import sparse, stats
 from sklearn import metrics
 
-from nearkin.evaluate import statistics
-from nearkin.evaluate.duplicates import copies_training_row
-from nearkin.evaluate.scoring import Scoring
-from nearkin.neighbours.found import Neighbours
-from nearkin.split.grammar import split_rows
-from nearkin.tune.judge import Judge, positive_class
-from nearkin.tune.names import WEIGHTS
-from nearkin.tune.scores import Outcome, Parts
-from nearkin.tune.votes import Prediction, Voter
+from nearkin.knn.evaluate import statistics
+from nearkin.knn.evaluate.duplicates import copies_training_row
+from nearkin.knn.evaluate.scoring import Scoring
+from nearkin.knn.split.grammar import split_rows
+from nearkin.knn.tune.judge import Judge, positive_class
+from nearkin.knn.tune.names import WEIGHTS
+from nearkin.methods.neighbours import Neighbours
+from nearkin.methods.scores import Outcome, Parts
+from nearkin.methods.votes import Prediction, Voter
 
 SIZES = [10, 30, 20]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from nearkin.load.study import load_dataset
+from nearkin.data.prepare.study import load_dataset
 
 DEFAULTS = {
     **dict.fromkeys(["test_file", "validation_file", "target", "id", "features", "classes"]),

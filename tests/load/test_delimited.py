@@ -7,8 +7,8 @@ import zipfile
 import numpy as np
 import pytest
 
-from nearkin.errors import InputError
-from nearkin.load import arrow, delimited, limits
+from nearkin.common.errors import InputError
+from nearkin.data.read import arrow, delimited, limits
 
 CLEAN = """\
 height,weight,town,kind

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from scipy import io, sparse
 
-from nearkin.errors import InputError
+from nearkin.common.errors import InputError
 
 MATRIX = np.array([[1, 0, 2], [0, 3, 0], [4, 0, 0], [0, 0, 5]], np.float32)
 LABELS = np.array([1, 0, 1, 0])

@@ -7,7 +7,7 @@ from real_data import ROOT
 from scipy.spatial.distance import pdist
 from sklearn.neighbors import KNeighborsClassifier
 
-from nearkin.errors import InputError
+from nearkin.common.errors import InputError
 
 
 def centres(dataset):

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from nearkin.dataset import MISSING, UNSEEN
-from nearkin.errors import InputError
-from nearkin.load.new_rows import load_new_rows
+from nearkin.common.errors import InputError
+from nearkin.data.dataset import MISSING, UNSEEN
+from nearkin.data.prepare.new_rows import load_new_rows
 
 TRAINING = "id;y;size;town\n01;a;1,5;Lyon\n02;b;-9;Oslo\n03;a;2,5;Oslo\n"
 

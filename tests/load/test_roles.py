@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from nearkin.dataset import MISSING, open_dataset, save_dataset
-from nearkin.errors import InputError
+from nearkin.common.errors import InputError
+from nearkin.data.dataset import MISSING, open_dataset, save_dataset
 
 ROWS = np.arange(40)
 SHOP = {

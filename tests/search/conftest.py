@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from nearkin.search import direct, screened, sparse, tree
-from nearkin.search.nearest import nearest
-from nearkin.search.pairwise import pairwise
+from nearkin.engine.search import direct, screened, sparse, tree
+from nearkin.engine.search.nearest import nearest
+from nearkin.engine.search.pairwise import pairwise
 
 TERMS = {
     "euclidean": lambda x, y: (x - y) ** 2,

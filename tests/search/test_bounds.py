@@ -7,8 +7,8 @@ import sys
 import numpy as np
 import pytest
 
-from nearkin.search.nearest import nearest
-from nearkin.search.projection import Projection
+from nearkin.engine.search.nearest import nearest
+from nearkin.engine.search.projection import Projection
 
 
 @pytest.mark.parametrize("rank", [3, 400])
@@ -60,7 +60,7 @@ def test_a_processor_without_wide_vectors_gives_the_same_bits(tmp_path):
     rows = np.random.default_rng(0).standard_normal((900, 13)).round(1)
     np.save(tmp_path / "rows.npy", rows)
     program = (
-        "import numpy as np; from nearkin.search.nearest import nearest;"
+        "import numpy as np; from nearkin.engine.search.nearest import nearest;"
         "rows = np.load('rows.npy');"
         "np.save('found.npy', [nearest(rows, rows, 6, name) for name in ('cosine', 'canberra')])"
     )

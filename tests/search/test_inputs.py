@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from nearkin.errors import InputError
-from nearkin.search.distances import DISTANCES
-from nearkin.search.nearest import nearest
-from nearkin.search.pairwise import pairwise
+from nearkin.common.errors import InputError
+from nearkin.engine.search.nearest import nearest
+from nearkin.engine.search.pairwise import pairwise
+from nearkin.methods.distances import DISTANCES
 
 RANDOM = np.random.default_rng(0)
 COUNTS = RANDOM.integers(1, 100, (400, 30)) * (RANDOM.random((400, 30)) < 0.07) * 1.0
@@ -164,7 +164,7 @@ def test_sparse_rows_are_never_made_dense(distance):
 
 def test_a_dense_search_does_not_load_sparse_matrices():
     program = (
-        "import sys; from nearkin.search.nearest import nearest;"
+        "import sys; from nearkin.engine.search.nearest import nearest;"
         "nearest([[1]], [[2]], 1); print('scipy.sparse' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"

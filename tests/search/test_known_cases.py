@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from nearkin.search.nearest import nearest
-from nearkin.search.pairwise import pairwise
+from nearkin.engine.search.nearest import nearest
+from nearkin.engine.search.pairwise import pairwise
 
 
 @pytest.mark.parametrize(

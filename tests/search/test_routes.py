@@ -5,12 +5,12 @@ import pytest
 from scipy.sparse import csr_array
 from sklearn.neighbors import NearestNeighbors
 
-from nearkin.search import chunks, screened, tree
-from nearkin.search.distances import DISTANCES
-from nearkin.search.duplicates import rows_worth_searching
-from nearkin.search.nearest import nearest
-from nearkin.search.pairwise import pairwise
-from nearkin.search.problem import checked_problem
+from nearkin.engine.search import chunks, screened, tree
+from nearkin.engine.search.duplicates import rows_worth_searching
+from nearkin.engine.search.nearest import nearest
+from nearkin.engine.search.pairwise import pairwise
+from nearkin.engine.search.problem import checked_problem
+from nearkin.methods.distances import DISTANCES
 
 
 def with_outliers(rows, random):

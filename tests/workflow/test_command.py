@@ -15,8 +15,8 @@ from project import DATA
 
 import nearkin
 from nearkin.cli.starter import config_for
-from nearkin.errors import InputError
-from nearkin.presence import clear_dead_locks
+from nearkin.common.errors import InputError
+from nearkin.jobs.locks import clear_dead_locks
 
 NEARKIN = Path(sys.executable).with_name("nearkin")
 NO_CHOICES = {"target": None, "labels": None, "task": None, "name": None}

@@ -6,10 +6,10 @@ import pytest
 import yaml
 from real_data import ROOT
 
-from nearkin import limits
+from nearkin.common import limits
+from nearkin.common.errors import InputError
 from nearkin.config import document
 from nearkin.config.parse import parse_config
-from nearkin.errors import InputError
 
 
 def parsed(text, task="classify"):

@@ -110,7 +110,7 @@ def test_an_edited_kernel_is_compiled_afresh(tmp_path):
 
     _, before = distances()
     # Callers in other files inline this function, and Numba's own cache would not notice.
-    metric = checkout / "src" / "nearkin" / "kernels" / "metric.py"
+    metric = checkout / "src" / "nearkin" / "engine" / "kernels" / "metric.py"
     metric.write_text(
         metric.read_text().replace("return np.sqrt(total)\n", "return 2 * np.sqrt(total)\n")
     )

@@ -13,12 +13,12 @@ SOURCE = HOME / "src"
 if SOURCE.is_dir():  # a checkout runs its own library, whichever is installed
     sys.path.insert(0, str(SOURCE))
 
-from nearkin.errors import InputError
-from nearkin.job import failures
-from nearkin.plan import clustering, knn
-from nearkin.plan.leftovers import remove_leftovers
-from nearkin.plan.plan import Plan
-from nearkin.presence import announce_run
+from nearkin.common.errors import InputError
+from nearkin.jobs.script import failures
+from nearkin.jobs import clustering, knn
+from nearkin.jobs.leftovers import remove_leftovers
+from nearkin.jobs.plan import Plan
+from nearkin.jobs.locks import announce_run
 
 ENVIRONMENT = "../envs/nearkin.yaml"
 STARTED = time.time()

@@ -10,9 +10,9 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from nearkin.cli.starter import read_studies
-from nearkin.files import read_json
-from nearkin.home import SNAKEFILE
-from nearkin.presence import clear_dead_locks
+from nearkin.common.files import read_json
+from nearkin.common.home import SNAKEFILE
+from nearkin.jobs.locks import clear_dead_locks
 from nearkin.report.wording import headline
 
 _STEPS = re.compile(r"(\d+) of (\d+) steps \(")

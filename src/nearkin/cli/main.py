@@ -77,7 +77,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     from nearkin.cli.launch import run_workflow
     from nearkin.cli.starter import config_for
-    from nearkin.errors import InputError
+    from nearkin.common.errors import InputError
 
     try:
         configs = (

@@ -9,8 +9,8 @@ from typing import Any
 
 import yaml
 
-from nearkin.errors import InputError
-from nearkin.files import writing
+from nearkin.common.errors import InputError
+from nearkin.common.files import writing
 
 _KNN_HINTS = """\
     # ignore: [a_column]
@@ -73,7 +73,7 @@ def config_for(
 
 
 def _guessed_task(source: dict[str, Any], target: str | int | None) -> str:
-    from nearkin.load.guess import guess_task
+    from nearkin.data.prepare.guess import guess_task
 
     try:
         return guess_task(source, target)

@@ -1,1 +1,1 @@
-"""k-means, the choice of k, and what is in the clusters."""
+"""The clustering stages: the sweep over k, the choice of k, and the profiles."""

@@ -7,13 +7,13 @@ import numpy as np
 
 from nearkin.cluster import profiles
 from nearkin.cluster.explanation import joined
-from nearkin.cluster.lloyd import cluster_sizes
-from nearkin.cluster.points import as_points
 from nearkin.cluster.projection import principal_plane, rows_to_draw
 from nearkin.cluster.scaled import scaled_rows
-from nearkin.dataset import Dataset
-from nearkin.scale.scaler import Scaler
-from nearkin.threads import thread_count
+from nearkin.common.threads import thread_count
+from nearkin.data.dataset import Dataset
+from nearkin.engine.kmeans.lloyd import cluster_sizes
+from nearkin.engine.kmeans.points import as_points
+from nearkin.methods.scalers.scaler import Scaler
 
 Table = dict[str, Any]
 

@@ -3,10 +3,10 @@
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from nearkin.cluster.dense import DensePoints
-from nearkin.cluster.lloyd import lloyd
-from nearkin.cluster.points import Points
-from nearkin.cluster.starts import spread_start
+from nearkin.engine.kmeans.dense import DensePoints
+from nearkin.engine.kmeans.lloyd import lloyd
+from nearkin.engine.kmeans.points import Points
+from nearkin.engine.kmeans.starts import spread_start
 
 SILHOUETTE_ROWS = 2_000  # exact up to here, and sampled from each cluster beyond
 _ENOUGH_PER_CLUSTER, _MOST_ROWS = 30, 3_000  # many clusters get a larger sample

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from statistics import median_low
 
 from nearkin.cluster.choice import SHARP, Choice, bends, distinct_trials, is_clear
-from nearkin.cluster.trial import CLEAR, FEWEST_ROWS, Trial, too_few_rows
+from nearkin.cluster.trial import CLEAR, FEWEST_ROWS, Trial
+from nearkin.engine.kmeans.points import too_few_rows
 
 _CRITERIA = {
     "knee": "the elbow’s knee",

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from nearkin.tables import by_column
+from nearkin.common.tables import by_column
 
 _BLOCK = 2**20  # values read at a time
 _TOP_WORDS = 15

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from nearkin.dataset import Dataset, Features
-from nearkin.scale.scaler import Scaler
-from nearkin.scale.store import open_scalers
+from nearkin.data.dataset import Dataset, Features
+from nearkin.methods.scalers.scaler import Scaler
+from nearkin.methods.scalers.store import open_scalers
 
 
 class ScaledRows:

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from nearkin.cluster import criteria
-from nearkin.cluster.kmeans import Fit, Method, fit_points
-from nearkin.cluster.lloyd import cluster_sizes
-from nearkin.cluster.points import as_points, is_sparse
 from nearkin.cluster.trial import Trial
 from nearkin.cluster.valleys import dithered, find_valleys, without_repeats
-from nearkin.progress import track
-from nearkin.threads import map_in_threads, thread_count
+from nearkin.common.progress import track
+from nearkin.common.threads import map_in_threads, thread_count
+from nearkin.engine.kmeans.fit import Fit, Method, fit_points
+from nearkin.engine.kmeans.lloyd import cluster_sizes
+from nearkin.engine.kmeans.points import as_points, is_sparse
 
 _SAMPLE_ROWS, _SAMPLE_VALUES = 50_000, 4_000_000  # the most that the valleys are tested on
 _SMALL = 10_000_000  # values; up to here each k takes a thread, and beyond they share one k

@@ -8,7 +8,7 @@ import numpy as np
 from nearkin.cluster import explanation
 from nearkin.cluster.choice import Choice, distinct_trials
 from nearkin.cluster.trial import CLEAR, Trial
-from nearkin.tables import by_column
+from nearkin.common.tables import by_column
 
 _MEASURES = ("k", "cost", "inertia", "calinski_harabasz", "silhouette", "gap", "gap_error")
 

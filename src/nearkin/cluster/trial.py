@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from nearkin.files import read_arrays, write_arrays
+from nearkin.common.files import read_arrays, write_arrays
 
 CLEAR = 2.0  # the depth, in standard deviations, from which a valley is beyond chance
 FEWEST_ROWS = 3  # a smaller cluster is stray rows, whose boundaries cannot be tested
@@ -57,11 +57,6 @@ class Trial:
         if self.k == 1 or self.inertia == 0:
             return np.nan
         return (self.total - self.inertia) / (self.k - 1) / (self.inertia / (self.rows - self.k))
-
-
-def too_few_rows(k: int, distinct: int) -> str:
-    rows = "row" if distinct == 1 else "rows"
-    return f"k stops at {distinct}, not {k}: the data has only {distinct} distinct {rows}."
 
 
 def save_trials(path: Path, trials: Iterable[Trial]) -> None:

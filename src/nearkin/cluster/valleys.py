@@ -9,8 +9,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nearkin.cluster.points import Points
 from nearkin.cluster.trial import CLEAR, FEWEST_ROWS, Valleys
+from nearkin.engine.kmeans.points import Points
 
 Boundary = tuple[int, int, float]  # two clusters, and the depth of the valley between them
 

@@ -9,12 +9,12 @@ import yaml
 from pydantic import BaseModel, create_model
 from pydantic.fields import FieldInfo
 
+from nearkin.common.home import HOME
 from nearkin.config.fields import Section
 from nearkin.config.parse import in_words
 from nearkin.config.source import Source
 from nearkin.config.split import Split
 from nearkin.config.study import ClusterConfig, KnnConfig, StudyConfig
-from nearkin.home import HOME
 from nearkin.report.wording import values_in_words
 
 SCHEMA_FILE = HOME / "workflow" / "schemas" / "config.schema.yaml"

@@ -14,8 +14,8 @@ from pydantic import (
     model_validator,
 )
 
-from nearkin import limits
-from nearkin.errors import suggestion
+from nearkin.common import limits
+from nearkin.common.errors import suggestion
 
 Item = TypeVar("Item")
 

@@ -9,11 +9,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from nearkin import limits
+from nearkin.common import limits
+from nearkin.common.errors import InputError, suggestion
 from nearkin.config.source import Source
 from nearkin.config.split import DEFAULT_SPLITS, SPLIT_KINDS
 from nearkin.config.study import TASKS, ClusterConfig, KnnConfig
-from nearkin.errors import InputError, suggestion
 
 AnyConfig = KnnConfig | ClusterConfig
 

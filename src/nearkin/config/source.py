@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from nearkin.common.errors import listing
 from nearkin.config.fields import (
     Choices,
     Column,
@@ -16,7 +17,6 @@ from nearkin.config.fields import (
     setting,
     short_form,
 )
-from nearkin.errors import listing
 
 GENERATORS = {
     "two_gaussians": {"rows", "separation", "seed"},

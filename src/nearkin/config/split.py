@@ -4,10 +4,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from nearkin import limits
+from nearkin.common import limits
+from nearkin.common.errors import listing, suggestion
 from nearkin.config.fields import Column, Count, Section, Share, setting, short_form
 from nearkin.config.source import AnySource
-from nearkin.errors import listing, suggestion
 
 DEFAULT_SPLITS: dict[str, dict[str, Any]] = {
     "test": {"fraction": 0.2},

@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PlainValidator, model_validator
 
-from nearkin import limits
+from nearkin.common import limits
+from nearkin.common.errors import listing, suggestion
 from nearkin.config.fields import (
     Choices,
     Column,
@@ -19,10 +20,9 @@ from nearkin.config.fields import (
 )
 from nearkin.config.source import AnySource, Sample
 from nearkin.config.split import Split, SplitOrNone
-from nearkin.errors import listing, suggestion
-from nearkin.scale.names import STEPS, learns_weights, steps_of
-from nearkin.search.distances import DISTANCES
-from nearkin.tune.names import SCORES, WEIGHTS
+from nearkin.knn.tune.names import SCORES, WEIGHTS
+from nearkin.methods.distances import DISTANCES
+from nearkin.methods.scalers.names import STEPS, learns_weights, steps_of
 
 TASKS = ("classify", "regress", "cluster")
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from nearkin.common.tables import Table
 from nearkin.figures.style import MUTED, SEQUENTIAL, new_figure, series, shorten, shorten_all
-from nearkin.tables import Table
 
 _MOST_NUMBERED, _MOST_NAMED = 20, 60
 

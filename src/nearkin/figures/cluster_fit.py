@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from nearkin.common.tables import Table
 from nearkin.figures.elbow import mark_choice
 from nearkin.figures.style import ANSWER, COLOURS, new_figure, series
-from nearkin.tables import Table
 
 _MOST_NAMED = 60  # clusters whose numbers fit on an axis
 

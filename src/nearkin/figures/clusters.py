@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 
+from nearkin.common.tables import Table
 from nearkin.figures.style import DIVERGING, new_figure, series, shorten, shorten_all
-from nearkin.tables import Table
 
 Summary = dict[str, Any]
 

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
+from nearkin.common.tables import Table
 from nearkin.figures.style import ANSWER, COLOURS, new_figure
-from nearkin.tables import Table
 
 _RING = {"marker": "o", "markersize": 12, "markerfacecolor": "none", "color": "black", "ls": ""}
 _CRITERIA = {

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from nearkin.dataset import Dataset
+from nearkin.data.dataset import Dataset
 from nearkin.figures.style import ANSWER, new_figure, shorten
 
 _MOST_SAMPLES = 12

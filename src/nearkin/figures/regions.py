@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 
-from nearkin.dataset import Dataset
+from nearkin.data.dataset import Dataset
 from nearkin.figures.style import new_figure, series, shorten, shorten_all, thinned
-from nearkin.tune.setting import Setting
+from nearkin.knn.tune.setting import Setting
 
 _MOST_IN_LEGEND = 20
 

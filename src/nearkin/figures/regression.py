@@ -4,8 +4,8 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from nearkin.common.tables import Table
 from nearkin.figures.style import ANSWER, new_figure, shorten, thinned
-from nearkin.tables import Table
 
 
 def _scatter(axes: Any, predictions: Table, x: str, y: str) -> None:

@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
+from nearkin.common.tables import Table
 from nearkin.figures.style import ANSWER, SEQUENTIAL, new_figure, series, shorten, shorten_all
-from nearkin.tables import Table
-from nearkin.tune.names import ERROR_SCORE, LOWER_IS_BETTER, SCORE_TITLES
+from nearkin.knn.tune.names import ERROR_SCORE, LOWER_IS_BETTER, SCORE_TITLES
 
 _AXES = ("scaler", "distance", "weights")
 _MOST_WEIGHTS = 25

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from nearkin.figures.style import ANSWER, new_figure, series, shorten_all
-from nearkin.tune.names import SCORE_TITLES
+from nearkin.knn.tune.names import SCORE_TITLES
 
 Variant = dict[str, Any]
 

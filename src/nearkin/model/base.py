@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from nearkin.dataset import Dataset, Description
-from nearkin.scale.scaler import Scaler
+from nearkin.data.dataset import Dataset, Description
+from nearkin.methods.scalers.scaler import Scaler
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +27,9 @@ class Model(ABC):
 
     def explain(self, rows: Any) -> dict[str, np.ndarray]:
         """The predictions with their grounds, as columns that `pandas.DataFrame` accepts."""
-        from nearkin.load.new_rows import load_new_rows  # here, so that fitting needs no reader
+        from nearkin.data.prepare.new_rows import (
+            load_new_rows,  # here, so that fitting needs no reader
+        )
 
         new: Dataset = load_new_rows(rows, self.description, self.vocabulary)
         for note in new.description.notes:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nearkin.dataset import Features
+from nearkin.data.dataset import Features
 from nearkin.model.knn import KnnModel
 
 _WITNESSES = 10

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from nearkin.dataset import Dataset, Features
-from nearkin.evaluate.summary import answer_columns
+from nearkin.data.dataset import Dataset, Features
+from nearkin.knn.evaluate.summary import answer_columns
+from nearkin.methods.neighbours import Neighbours, tie_order
+from nearkin.methods.scalers.scaler import fit_scaler
+from nearkin.methods.votes import Prediction, Voter
 from nearkin.model.base import Model
-from nearkin.neighbours.found import Neighbours, tie_order
-from nearkin.scale.scaler import fit_scaler
-from nearkin.tune.votes import Prediction, Voter
 
 _FILE_PREFIXES = np.array(["", "test:", "validation:"], object)  # by Dataset.source
 
@@ -26,7 +26,7 @@ class KnnModel(Model):
         return self.scaler.apply(self.features.take(self.arrays["order"]))
 
     def search(self, scaled: Any, depth: int) -> Neighbours:
-        from nearkin.neighbours.search import search_rows  # here, so that fitting needs no Numba
+        from nearkin.knn.neighbours import search_rows  # here, so that fitting needs no Numba
 
         distance, p = self.setting["distance"], self.setting["p"]
         return search_rows(scaled, self._references, self.arrays["order"], depth, distance, p)

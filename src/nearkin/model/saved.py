@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from nearkin import __version__
-from nearkin.dataset import Description
-from nearkin.errors import InputError
-from nearkin.files import json_text, read_arrays, write_arrays
+from nearkin.common.errors import InputError
+from nearkin.common.files import json_text, read_arrays, write_arrays
+from nearkin.data.dataset import Description
+from nearkin.methods.scalers.scaler import Scaler
 from nearkin.model.base import Model
 from nearkin.model.clusters import ClusterModel
 from nearkin.model.knn import KnnModel
-from nearkin.scale.scaler import Scaler
 
 FORMAT = 1
 

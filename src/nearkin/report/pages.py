@@ -12,12 +12,12 @@ import jinja2
 import yaml
 
 from nearkin import __version__
-from nearkin.errors import counted
-from nearkin.files import read_json, writing
-from nearkin.home import TEMPLATES
+from nearkin.common.errors import counted
+from nearkin.common.files import read_json, writing
+from nearkin.common.home import TEMPLATES
+from nearkin.common.tables import read_records
+from nearkin.knn.tune.names import LOWER_IS_BETTER, SCORE_TITLES
 from nearkin.report import wording
-from nearkin.tables import read_records
-from nearkin.tune.names import LOWER_IS_BETTER, SCORE_TITLES
 
 _LIBRARIES = ("snakemake", "numpy", "numba", "scipy", "pandas", "matplotlib")
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from nearkin.cluster.kmeans import kmeans
-from nearkin.dataset import Dataset
-from nearkin.scale.scaler import fit_scaler
+from nearkin.data.dataset import Dataset
+from nearkin.engine.kmeans.fit import kmeans
+from nearkin.methods.scalers.scaler import fit_scaler
 from nearkin.textbook import dist_loop, dist_vec
 
 Record = dict[str, Any]

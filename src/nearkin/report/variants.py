@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from nearkin.files import read_json
-from nearkin.tables import read_records
-from nearkin.tune.names import LOWER_IS_BETTER
+from nearkin.common.files import read_json
+from nearkin.common.tables import read_records
+from nearkin.knn.tune.names import LOWER_IS_BETTER
 
 Record = dict[str, Any]
 

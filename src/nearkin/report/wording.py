@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
-from nearkin.scale.names import steps_of
-from nearkin.tune.names import SCORE_TITLES
-from nearkin.tune.setting import Setting
+from nearkin.knn.tune.names import SCORE_TITLES
+from nearkin.knn.tune.setting import Setting
+from nearkin.methods.scalers.names import steps_of
 
 _STEPS = {
     "none": "left as they are",

@@ -1,0 +1,134 @@
+"""What `load` hands to every later stage: the rows of a study, with nothing learnt from them."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from nearkin.common.files import read_arrays, read_json, write_arrays, write_json, writing
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+MISSING = -1  # the code of a blank category, or of a blank label in a clustering study
+UNSEEN = -2  # the code of a category that a file to predict has and the study's data lacks
+
+FROM_DATA, FROM_TEST_FILE, FROM_VALIDATION_FILE = range(3)
+
+
+@dataclass(frozen=True)
+class Features:
+    """Three blocks of columns over the same rows. A block that the data lacks has no columns."""
+
+    numbers: np.ndarray  # any real dtype, NaN where missing; may be memory-mapped
+    categories: np.ndarray  # int32 positions in each column's sorted levels
+    counts: csr_array | None = None  # word counts, or a sparse matrix; sorted indices
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def take(self, rows: np.ndarray | slice) -> Features:
+        counts = None if self.counts is None else self.counts[rows]
+        return Features(self.numbers[rows], self.categories[rows], counts)
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        arrays = {"numbers": self.numbers, "categories": self.categories}
+        if self.counts is not None:
+            arrays |= {name: np.asarray(getattr(self.counts, name)) for name in _SPARSE_PARTS}
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> Features:
+        counts = None
+        if "indptr" in arrays:
+            from scipy.sparse import csr_array  # here, so that dense studies skip the import
+
+            *parts, shape = (arrays[name] for name in _SPARSE_PARTS)
+            counts = csr_array(tuple(parts), shape=tuple(shape))
+        return cls(arrays["numbers"], arrays["categories"], counts)
+
+
+_SPARSE_PARTS = ("data", "indices", "indptr", "shape")
+
+
+@dataclass
+class Description:
+    """The content of dataset.json: enough to plan a study, and to read new rows the same way."""
+
+    task: str
+    rows: int  # rows of `data` in use
+    total_rows: int  # with those of a test or validation file
+    features: list[str] | int  # the input columns in use, in file order; a count for a matrix
+    numeric: list[str]  # a name for each column of `Features.numbers`
+    levels: dict[str, list[str]] = field(default_factory=dict)  # for `Features.categories`
+    text: list[str] = field(default_factory=list)  # the columns behind word counts
+    count_columns: int = 0  # the width of `Features.counts`
+    stored_counts: int = 0  # its non-zero entries
+    has_missing: bool = False  # whether any number or category is blank
+    target: str | None = None
+    classes: list[str] = field(default_factory=list)  # as typed, lowest first
+    id: str | None = None
+    repeating_id: str | None = None  # an identifier that several rows share; it has a key
+    key_sizes: dict[str, int] = field(default_factory=dict)  # each key's distinct values in `data`
+    image: list[int] | None = None  # height and width, when rows are pictures
+    columns: list[dict[str, str]] = field(default_factory=list)  # name, role and reason of each
+    notes: list[str] = field(default_factory=list)  # what was guessed, dropped or counted
+    cautions: list[str] = field(default_factory=list)  # what may make the result mislead
+    reading: dict[str, Any] = field(default_factory=dict)  # private to `load`, for new rows
+
+    @property
+    def id_column(self) -> str:
+        """The id's name in a result, where it must not hide one of our own columns."""
+        return f"{self.id}_id" if self.id in _RESULT_COLUMNS else str(self.id)
+
+
+@dataclass
+class Dataset:
+    """The rows of `data`, followed by those of a test file and of a validation file."""
+
+    description: Description
+    features: Features
+    row: np.ndarray  # each row's number in its own file, from 1
+    source: np.ndarray  # FROM_DATA, FROM_TEST_FILE or FROM_VALIDATION_FILE
+    target: np.ndarray | None = None  # positions in `classes`, or float64 for regression
+    ids: np.ndarray | None = None  # the id column, as typed
+    vocabulary: np.ndarray | None = None  # the sorted word of each count column
+    # For each column that a split names, the rank of each row's value among the distinct values.
+    keys: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def identify(self, rows: np.ndarray | slice = slice(None)) -> dict[str, np.ndarray]:
+        """The leading columns of a per-row result."""
+        columns = {"row": self.row[rows]}
+        if self.ids is not None:
+            columns[self.description.id_column] = self.ids[rows]
+        return columns
+
+
+_RESULT_COLUMNS = ("row", "actual", "predicted", "cluster", "repeat", "fold", "residual")
+_PER_ROW = ("row", "source", "target", "ids", "vocabulary")
+
+
+def save_dataset(dataset: Dataset, description: Path, numbers: Path, rest: Path) -> None:
+    """Three files, so that the plan reads only JSON and the numbers can be memory-mapped."""
+    arrays = dataset.features.arrays()
+    with writing(numbers) as stream:
+        np.save(stream, arrays.pop("numbers"))
+    arrays |= {name: value for name in _PER_ROW if (value := getattr(dataset, name)) is not None}
+    arrays |= {
+        "key_names": np.array(list(dataset.keys), str),
+        "keys": np.array([*dataset.keys.values()]),
+    }
+    write_arrays(rest, arrays)
+    write_json(description, asdict(dataset.description))
+
+
+def open_dataset(description: Path, numbers: Path, rest: Path) -> Dataset:
+    arrays = read_arrays(rest) | {"numbers": np.load(numbers, mmap_mode="r")}
+    per_row: dict[str, Any] = {name: arrays.get(name) for name in _PER_ROW}
+    keys = dict(zip(arrays["key_names"].tolist(), arrays["keys"], strict=True))
+    return Dataset(
+        Description(**read_json(description)), Features.from_arrays(arrays), keys=keys, **per_row
+    )

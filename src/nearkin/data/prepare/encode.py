@@ -1,0 +1,43 @@
+"""From columns with a role to the arrays of a `Dataset`."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from nearkin.data.dataset import Features
+from nearkin.data.prepare.levels import encode_levels
+from nearkin.data.read.column import Column
+from nearkin.data.read.matrices import is_sparse, stack
+from nearkin.data.read.table import Table
+
+
+def encode_categories(tables: Sequence[Table], levels: Mapping[str, list[str]]) -> np.ndarray:
+    codes = np.empty((sum(map(len, tables)), len(levels)), np.int32)
+    for position, (name, known) in enumerate(levels.items()):
+        codes[:, position] = np.concatenate([encode_levels(t[name], known) for t in tables])
+    return codes
+
+
+def encode_ids(tables: Sequence[Table], name: str) -> np.ndarray:
+    """The ids as typed; empty for the rows of a file without that column."""
+    return np.concatenate(
+        [_as_typed(t[name]) if name in t.names else np.full(len(t), "") for t in tables]
+    )
+
+
+def _as_typed(column: Column) -> np.ndarray:
+    numbers = column.cells
+    if column.texts is None and (np.abs(numbers) < 2**53).all() and not (numbers % 1).any():
+        whole = numbers.astype(np.int64)  # millions of ids, without a Python string for each
+        return whole.astype(f"U{max(len(str(whole.min())), len(str(whole.max())))}")
+    texts, cells = column.typed
+    return np.array(texts, str)[cells]
+
+
+def matrix_features(tables: Sequence[Table]) -> Features:
+    matrix = stack([table.matrix for table in tables], tables[0].origin)
+    rows = matrix.shape[0]
+    no_categories = np.empty((rows, 0), np.int32)
+    if is_sparse(matrix):
+        return Features(np.empty((rows, 0)), no_categories, matrix)
+    return Features(matrix, no_categories)

@@ -1,0 +1,166 @@
+"""The part that each column plays in a study: as the user set it, or else as its kind suggests."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from nearkin.common.errors import InputError, listing
+from nearkin.data.prepare.kinds import Guess, Kind, judge
+from nearkin.data.read.table import Table
+
+Request = dict[str, Any]
+
+_ROLE_SETTINGS = {"numeric": "number", "categorical": "category", "text": "text"}
+SPLIT_SETTINGS = {"group_columns": "group", "fold_columns": "column", "order_columns": "by"}
+COLUMN_LISTS = ("ignore", "features", *_ROLE_SETTINGS, *SPLIT_SETTINGS)
+
+
+@dataclass
+class Roles:
+    """The role and its reason, by column name in file order."""
+
+    assigned: dict[str, tuple[str, str]] = field(default_factory=dict)
+    id: str | None = None  # may also be a split's column
+    identifiers: list[str] = field(default_factory=list)  # `id`, and what looks like one
+    dates: list[str] = field(default_factory=list)  # number columns that are written as dates
+    cautions: list[str] = field(default_factory=list)
+
+    def having(self, *roles: str) -> list[str]:
+        return [name for name, (role, _) in self.assigned.items() if role in roles]
+
+    def described(self) -> list[dict[str, str]]:
+        return [
+            {"name": name, "role": role, "reason": reason}
+            for name, (role, reason) in self.assigned.items()
+        ]
+
+
+def named_in(table: Table, request: Request, setting: str) -> list[str]:
+    shown = SPLIT_SETTINGS.get(setting, setting)
+    return [table.find(reference, shown) for reference in request[setting] or ()]
+
+
+def _set_by_user(table: Table, request: Request, target: str | None, roles: Roles) -> None:
+    """Give out the roles that leave a column out of the features."""
+    assigned = roles.assigned
+    for name in named_in(table, request, "ignore"):
+        assigned[name] = ("unused", "listed under `ignore`")
+    for setting in ("group_columns", "fold_columns"):
+        for name in named_in(table, request, setting):
+            assigned[name] = ("split", f"the `{SPLIT_SETTINGS[setting]}` of a split")
+    if request["id"] is not None and request["id"] is not False:
+        roles.id = table.find(request["id"], "id")
+        assigned[roles.id] = ("id", "set by `id`")
+    if target is not None:
+        use = "compared with the clusters" if request["task"] == "cluster" else "to be predicted"
+        assigned[target] = ("target", use)
+        if target in named_in(table, request, "features"):
+            raise InputError(f"'{target}' is the target, so it cannot be one of the `features`.")
+
+
+def _forced_roles(table: Table, request: Request) -> dict[str, tuple[str, str]]:
+    forced: dict[str, tuple[str, str]] = {}
+    for setting, role in _ROLE_SETTINGS.items():
+        for name in named_in(table, request, setting):
+            if forced.setdefault(name, (role, f"listed under `{setting}`"))[0] != role:
+                raise InputError(f"'{name}' is {forced[name][1]} and `{setting}`. Keep one.")
+    return forced
+
+
+def _role_when_wanted(guess: Guess) -> str:
+    if guess.kind is Kind.CATEGORY:
+        return "category"
+    if guess.numeric or guess.kind is Kind.DATE:
+        return "number"
+    return "text" if guess.kind is Kind.PROSE else "category"
+
+
+def _use_what_is_left(roles: Roles, spare: dict[str, Guess], clustering: bool) -> None:
+    """With no other feature, use the text; failing that, a counter is a measurement after all."""
+    for kind, role in ((Kind.PROSE, "text"), (Kind.NAMES, "text"), (Kind.COUNTER, "number")):
+        if roles.having("number", "text") or (roles.having("category") and not clustering):
+            return
+        for name in (name for name, guess in spare.items() if guess.kind is kind):
+            roles.assigned[name] = (role, f"{spare[name].reason}, and there is nothing else")
+
+
+def _choose_id(roles: Roles, spare: dict[str, Guess]) -> None:
+    unused = set(roles.having("unused"))
+    for kind in (Kind.IDENTIFIER, Kind.COUNTER, Kind.NAMES):
+        for name, guess in spare.items():
+            if guess.kind is kind and guess.identifies and name in unused:
+                roles.id, roles.assigned[name] = name, ("id", guess.reason)
+                return
+
+
+def _check(table: Table, roles: Roles, clustering: bool) -> None:
+    if clustering and roles.having("number") and (text := roles.having("text")):
+        raise InputError(
+            f"Clustering uses numbers or text, not both. Set `features: [{listing(text)}]` to "
+            "cluster on the text, or leave it out."
+        )
+    if not roles.having("number", "text", *(() if clustering else ("category",))):
+        found = (f"{name} ({reason})" for name, (_, reason) in roles.assigned.items())
+        need = "numbers or text to cluster on" if clustering else "column to learn from"
+        raise InputError(
+            f"{table.origin} has no {need}: {listing(found, most=8)}. Name columns under "
+            "`features:` or `text:`, or set `delimiter:` under `data:` if they ran together."
+        )
+
+
+def _cautions(spare: dict[str, Guess], needs_order: bool) -> list[str]:
+    cautions = []
+    dates = [name for name, guess in spare.items() if guess.kind is Kind.DATE]
+    if dates and needs_order:
+        cautions.append(
+            f"The dates or times in '{dates[0]}' are left out. If the aim is to predict later "
+            "rows, a random split flatters the score: hold out the latest with "
+            f"`test: {{last: 0.2, by: {dates[0]}}}`."
+        )
+    if units := [repr(name) for name, guess in spare.items() if guess.kind is Kind.WITH_UNITS]:
+        cautions.append(
+            f"The numbers in {listing(units)} are left out, because their cells also hold units. "
+            "Move the units to the header to use them."
+        )
+    return cautions
+
+
+def assign_roles(table: Table, request: Request, target: str | None) -> Roles:
+    roles = Roles(dict.fromkeys(table.names, ("", "")))
+    _set_by_user(table, request, target, roles)
+    forced = _forced_roles(table, request)
+    wanted = set(named_in(table, request, "features"))
+    ordering = named_in(table, request, "order_columns")
+    clustering = request["task"] == "cluster"
+    spare: dict[str, Guess] = {}  # left out by a guess, which may yet be revised
+
+    for column in table.columns:
+        name = column.name
+        if roles.assigned[name][0]:
+            continue
+        guess = judge(table, column)
+        role, reason = forced.get(name) or (_role_when_wanted(guess), guess.reason)
+        is_plain = name in forced or guess.kind in (Kind.NUMBER, Kind.CATEGORY)
+        is_asked_for = name in wanted or (name in forced and role == "text")
+        is_profiled = clustering and role == "category"
+        if name in ordering and not is_asked_for and not (is_plain and role == "number"):
+            role, reason = "split", "the `by` of a split"
+        elif not is_asked_for and not is_plain:
+            role, spare[name] = "unused", guess
+        elif not is_asked_for and wanted and not is_profiled:
+            role, reason = "unused", "not listed under `features`"
+        if role == "number" and guess.kind is Kind.DATE and not guess.numeric:
+            roles.dates.append(name)
+            reason = "dates, as days since 1970"
+        elif role == "category" and clustering:
+            reason += "; profiled, not clustered on"
+        roles.assigned[name] = (role, reason)
+
+    if not wanted:
+        _use_what_is_left(roles, spare, clustering)
+    if request["id"] is None:
+        _choose_id(roles, spare)
+    looking_like_ids = [name for name, guess in spare.items() if guess.kind is Kind.IDENTIFIER]
+    roles.identifiers = [roles.id, *looking_like_ids] if roles.id else looking_like_ids
+    _check(table, roles, clustering)
+    roles.cautions = _cautions(spare, needs_order=not (ordering or clustering))
+    return roles

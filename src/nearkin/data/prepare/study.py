@@ -1,0 +1,210 @@
+"""The load stage: a study's files, and its settings about them, become a `Dataset`."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from nearkin.common.errors import InputError, counted, listing
+from nearkin.data.dataset import (
+    FROM_DATA,
+    FROM_TEST_FILE,
+    FROM_VALIDATION_FILE,
+    MISSING,
+    Dataset,
+    Description,
+    Features,
+)
+from nearkin.data.prepare.encode import encode_categories, encode_ids, matrix_features
+from nearkin.data.prepare.keys import repeating_id, split_keys
+from nearkin.data.prepare.levels import find_levels
+from nearkin.data.prepare.roles import COLUMN_LISTS, Request, Roles, assign_roles
+from nearkin.data.prepare.targets import select_rows
+from nearkin.data.prepare.words import count_words, stop_list
+from nearkin.data.read.align import align
+from nearkin.data.read.column import join_columns
+from nearkin.data.read.dates import find_day_first
+from nearkin.data.read.layout import Expectation
+from nearkin.data.read.libsvm import widen
+from nearkin.data.read.matrices import as_columns, fit_matrix, has_blanks, is_sparse
+from nearkin.data.read.numbers import encode_numbers
+from nearkin.data.read.sources import inheritance, read_source
+from nearkin.data.read.table import Reference, Table, position_names
+
+_FURTHER_FILES = {FROM_TEST_FILE: "test_file", FROM_VALIDATION_FILE: "validation_file"}
+_NARROW = 1_000  # columns
+
+
+def _references(request: Request) -> list[Reference]:
+    """Every column that the request names, the target aside."""
+    listed = [reference for setting in COLUMN_LISTS for reference in request[setting] or ()]
+    return listed + ([request["id"]] if request["id"] else [])
+
+
+def _read_data(request: Request) -> Table:
+    mentioned = [*_references(request), request["target"]]
+    names = [reference for reference in mentioned if isinstance(reference, str)]
+    table = read_source(request["data"], Expectation(names), request["seed"])
+    if table.matrix is None:
+        return table
+    rows, width = table.matrix.shape
+    if table.may_be_dense and is_sparse(table.matrix):
+        is_full = width <= _NARROW and table.matrix.nnz >= rows * width / 2
+        table = fit_matrix(table, width, sparse=not is_full)
+    inner = [reference for reference in _references(request) if reference != table.labels]
+    if request["target"] is not None and table.labels is None:
+        inner.append(request["target"])
+    if inner and is_sparse(table.matrix):
+        raise InputError(
+            f"{table.origin} is a sparse matrix, which is used whole: a setting cannot name its "
+            f"column {inner[0]!r}. Give a target as `labels:` under `data:`."
+        )
+    return as_columns(table) if inner else table
+
+
+def _find_target(data: Table, request: Request) -> str | None:
+    # A matrix's labels are its target, whatever the user calls them.
+    if request["target"] is not None and (data.labels is None or data.named):
+        target = data.find(request["target"], "target")
+        if "labels" in request["data"] and target != data.labels:
+            raise InputError(f"Both `target: {target}` and `labels:` give the target. Keep one.")
+        return target
+    if data.labels is None and request["task"] != "cluster":
+        choices = f"one of: {listing(data.names)}" if data.columns else "a column's position"
+        raise InputError(
+            f"{data.origin} needs a target. Set `target:` to {choices}; or give a file as "
+            "`labels:` under `data:`."
+        )
+    return data.labels
+
+
+def _matrix_roles(data: Table, target: str | None) -> Roles:
+    kind = "a sparse matrix" if is_sparse(data.matrix) else f"a matrix of {data.matrix.dtype}"
+    roles = Roles({counted(data.matrix.shape[1], "column"): ("number", kind)})
+    if target is not None:
+        roles.assigned[target] = ("target", "the labels that come with the matrix")
+    return roles
+
+
+def _read_further(
+    request: Request, origin: int, data: Table, roles: Roles, target: str | None
+) -> Table:
+    """A test or validation file, with the columns of `data`."""
+    source = request[_FURTHER_FILES[origin]]
+    if "generate" not in source:
+        source = inheritance(request["data"], data) | source
+    expected = Expectation(data.names if data.named else (), familiar=True)
+    # With the seed of `data`, a generator would repeat the training rows.
+    table = read_source(source, expected, request["seed"] + origin)
+    if data.matrix is None:
+        needed = roles.having("number", "category", "text", "target")
+        return align(table, data.names, data.named, needed, target)
+    if target is not None and table.labels is None:
+        raise InputError(f"{table.origin} has no labels. Write it as {{path: …, labels: …}}.")
+    width = data.matrix.shape[1]
+    return fit_matrix(widen(table, width), width, is_sparse(data.matrix))
+
+
+def _encode_matrix(tables: Sequence[Table], description: Description) -> Features:
+    description.has_missing = sum(map(has_blanks, tables)) > 0
+    features = matrix_features(tables)
+    description.features = tables[0].matrix.shape[1]
+    description.numeric = position_names(features.numbers.shape[1])
+    return features
+
+
+def _encode_columns(
+    tables: Sequence[Table], roles: Roles, request: Request, description: Description
+) -> tuple[Features, np.ndarray | None]:
+    data = tables[0]
+    used = ("number", "text") if request["task"] == "cluster" else ("number", "category", "text")
+    description.features = roles.having(*used)
+    description.numeric, description.text = roles.having("number"), roles.having("text")
+    for name in roles.having("category"):
+        description.levels[name], notes = find_levels([table[name] for table in tables])
+        description.notes += notes
+    dates = {name: find_day_first(data, data[name]) for name in roles.dates}
+    description.reading["dates"] = dates
+    numbers = encode_numbers(tables, description.numeric, dates)
+    categories = encode_categories(tables, description.levels)
+    if blanks := int(np.isnan(numbers).sum() + (categories == MISSING).sum()):
+        description.has_missing = True
+        description.notes.append(f"The columns in use have {counted(blanks, 'missing value')}.")
+    if not description.text:
+        return Features(numbers, categories), None
+    texts = [join_columns([table[name] for table in tables]) for name in description.text]
+    counts, vocabulary = count_words(texts, stop_list(request["stop_words"]))
+    if not len(vocabulary):
+        raise InputError(
+            f"{data.origin} has no words in {listing(description.text)}. Check `text:` and "
+            "`stop_words:`."
+        )
+    return Features(numbers, categories, counts), vocabulary
+
+
+def _image_shape(request: Request, data: Table, width: int) -> list[int] | None:
+    if (shape := request["data"].get("image")) is None:
+        return data.image if data.image and math.prod(data.image) == width else None
+    if math.prod(shape) != width:
+        raise InputError(
+            f"`image: {list(shape)}` needs {math.prod(shape):,} number columns, and "
+            f"{data.origin} has {width:,} in use. Correct it, or `ignore:` the other columns."
+        )
+    return list(shape)
+
+
+def load_dataset(request: Request) -> Dataset:
+    """Read `data` and any test and validation file. Roles are decided from `data` alone."""
+    data = _read_data(request)
+    target = _find_target(data, request)
+    is_matrix = data.matrix is not None
+    roles = _matrix_roles(data, target) if is_matrix else assign_roles(data, request, target)
+    further = [origin for origin, setting in _FURTHER_FILES.items() if request[setting]]
+    tables = [data, *(_read_further(request, origin, data, roles, target) for origin in further)]
+    selection = select_rows(tables, request, target)
+    tables = selection.tables
+    cautions = [caution for table in tables for caution in table.cautions]
+
+    description = Description(
+        task=request["task"],
+        rows=len(tables[0]),
+        total_rows=sum(map(len, tables)),
+        features=[],
+        numeric=[],
+        target=target,
+        classes=selection.classes,
+        id=roles.id,
+        columns=roles.described(),
+        notes=[note for table in tables for note in table.notes] + selection.notes,
+        cautions=cautions + roles.cautions + selection.cautions,
+        reading={
+            "options": inheritance(request["data"], data),
+            "names": data.names,
+            "named": data.named,
+        },
+    )
+    if is_matrix:
+        features, vocabulary = _encode_matrix(tables, description), data.vocabulary
+    else:
+        features, vocabulary = _encode_columns(tables, roles, request, description)
+    if features.counts is not None:
+        description.count_columns = features.counts.shape[1]
+        description.stored_counts = features.counts.nnz
+    width = features.numbers.shape[1] or description.count_columns
+    description.image = _image_shape(request, data, width)
+    shared = {} if request["task"] == "cluster" else repeating_id(tables, roles.identifiers)
+    keys = shared | split_keys(tables, request)
+    description.repeating_id = next(iter(shared), None)
+    description.key_sizes = {
+        name: len(np.unique(key[: description.rows])) for name, key in keys.items()
+    }
+    return Dataset(
+        description,
+        features,
+        row=np.concatenate([table.row_numbers() for table in tables]),
+        source=np.repeat(np.array([FROM_DATA, *further], np.int8), [len(t) for t in tables]),
+        target=selection.target,
+        ids=None if roles.id is None else encode_ids(tables, roles.id),
+        vocabulary=vocabulary,
+        keys=keys,
+    )

@@ -1,0 +1,1 @@
+"""Exact search and k-means, on plain arrays."""

@@ -1,0 +1,53 @@
+"""The exact k nearest references of each query."""
+
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from nearkin.common.errors import InputError
+from nearkin.common.threads import map_in_threads
+from nearkin.engine.kernels.heap import empty_heaps, sort_heaps
+from nearkin.engine.search.chunks import spans
+from nearkin.engine.search.duplicates import rows_worth_searching
+from nearkin.engine.search.problem import checked_problem
+from nearkin.engine.search.routes import pick_route
+
+_SORTED_PER_TASK = 50_000
+
+
+def nearest(
+    queries: Any,
+    references: Any,
+    k: int,
+    distance: str = "euclidean",
+    *,
+    p: float = 3.0,
+    threads: int | None = None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The distances and the indices of each query's `k` nearest references, nearest first.
+
+    Either side may be dense or sparse. The result is that of float64 arithmetic on direct
+    differences, with ties to the lower index. `p` is the power of the minkowski distance.
+    """
+    problem = checked_problem(queries, references, distance, p)
+    count, available = problem.counts
+    if isinstance(k, bool) or not isinstance(k, Integral) or not 1 <= k <= available:
+        raise InputError(
+            f"k must be a whole number from 1 to the number of references, {available}, not {k}."
+        )
+    k, threads = int(k), problem.useful_threads(threads)
+    distances, indices = empty_heaps(count, k)
+    kept = rows_worth_searching(problem, k)
+    if kept is not None:
+        problem = replace(problem, references=problem.references[kept])
+    pick_route(problem, k)(problem, distances, indices, threads)
+
+    def put_in_order(span: slice) -> None:
+        sort_heaps(distances[span], indices[span])
+        if kept is not None:
+            indices[span] = kept[indices[span]]
+
+    map_in_threads(put_in_order, spans(count, _SORTED_PER_TASK // k), threads)
+    return problem.reported(distances), indices

@@ -1,0 +1,1 @@
+"""What only Snakemake needs: settings files, fingerprints, resources, clean-up and locks."""

@@ -1,0 +1,1 @@
+"""The k-NN stages: split, scale, neighbours, tune and evaluate."""

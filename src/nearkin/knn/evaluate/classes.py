@@ -1,0 +1,88 @@
+"""Tables by class, from a study's predictions. Counts are means over the repeats."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from nearkin.common.tables import Table
+from nearkin.methods.scores import Outcome, Parts
+from nearkin.methods.votes import Prediction
+
+_MOST_CURVES = 8
+_POINTS_ON_A_CURVE = 500
+
+
+def outcome_of(predictions: Table, classes: list[str]) -> Outcome:
+    position = {name: i for i, name in enumerate(classes)}
+    actual, predicted = (
+        np.array([position[name] for name in predictions[c]]) for c in ("actual", "predicted")
+    )
+    shares = np.column_stack([predictions[f"share_{name}"] for name in classes])
+    return Outcome(actual, _Shares(predicted, shares), len(classes))
+
+
+class _Shares(Prediction):
+    """Votes that are shares already. Dividing them again would break their ties by rounding."""
+
+    @property
+    def shares(self) -> np.ndarray:
+        assert self.votes is not None
+        return self.votes
+
+
+def confusion_matrix(outcome: Outcome, repeats: int) -> np.ndarray:
+    """Actual classes down, predicted across."""
+    counts = Parts(outcome.actual, outcome.classes).tally(
+        outcome.prediction.predicted, outcome.classes
+    )
+    return counts if repeats == 1 else counts / repeats
+
+
+def confusion_table(matrix: np.ndarray, classes: list[str]) -> dict[str, Any]:
+    return {
+        "actual": classes,
+        **{f"as {name}": column for name, column in zip(classes, matrix.T, strict=True)},
+    }
+
+
+def classes_table(matrix: np.ndarray, training_rows: Mapping[str, float]) -> dict[str, Any]:
+    hits, actual, predicted = matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0)
+    with np.errstate(invalid="ignore"):
+        return {
+            "class": list(training_rows),
+            "training_rows": list(training_rows.values()),
+            "held_out_rows": actual,
+            "true_positive": hits,
+            "false_positive": predicted - hits,
+            "false_negative": actual - hits,
+            "true_negative": matrix.sum() - actual - predicted + hits,
+            "precision": hits / predicted,
+            "recall": hits / actual,
+            "f1": 2 * hits / (actual + predicted),
+        }
+
+
+def curves_table(outcome: Outcome, classes: list[str], positive: str | None) -> dict[str, Any]:
+    """ROC and precision-recall points of the positive class, or else of the hardest few."""
+    everyone = Parts(np.zeros(len(outcome.actual), int), 1)
+    sizes = np.bincount(outcome.actual, minlength=len(classes))
+    hits = np.bincount(outcome.actual, outcome.actual == outcome.prediction.predicted, len(classes))
+    labels = np.flatnonzero((sizes > 0) & (sizes < sizes.sum())).tolist()
+    if positive is not None:
+        labels = [label for label in labels if classes[label] == positive]
+    table: dict[str, list[Any]] = {
+        "class": [],
+        "false_positive_rate": [],
+        "recall": [],
+        "precision": [],
+    }
+    for label in sorted(sorted(labels, key=lambda c: hits[c] / sizes[c])[:_MOST_CURVES]):
+        members, others = (counts[0].cumsum() for counts in outcome.by_level(label, everyone))
+        kept = np.unique(np.linspace(0, len(members) - 1, _POINTS_ON_A_CURVE).round().astype(int))
+        precision = (members / (members + others))[kept]
+        table["class"] += [classes[label]] * (len(kept) + 1)
+        table["false_positive_rate"] += [0.0, *(others[kept] / others[-1]).tolist()]
+        table["recall"] += [0.0, *(members[kept] / members[-1]).tolist()]
+        table["precision"] += [float(precision[0]), *precision.tolist()]
+    return table

@@ -1,0 +1,76 @@
+"""Searching each split's training rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from nearkin.common.memory import require_memory
+from nearkin.common.progress import track
+from nearkin.data.dataset import Dataset
+from nearkin.engine.search.nearest import nearest
+from nearkin.knn.split.splits import UNUSED, Queries, Splits
+from nearkin.methods.distances import SEARCHED_AS
+from nearkin.methods.neighbours import Neighbours
+from nearkin.methods.scalers.scaler import Scaler, learns_nothing
+
+# Progress is reported between blocks of queries. Each prepares the references anew, so it is large.
+_LEAST_BLOCK, _REFERENCES_PER_QUERY = 10_000, 8
+
+
+def search_rows(
+    queries: Any, references: Any, rows: np.ndarray, depth: int, distance: str, p: float
+) -> Neighbours:
+    """Scaled queries against scaled references, which are the data set's `rows`."""
+    found = Neighbours.blank(queries.shape[0], depth)
+    size = max(_LEAST_BLOCK, len(rows) // _REFERENCES_PER_QUERY)
+    for start in track(range(0, queries.shape[0], size), "blocks of queries"):
+        block = slice(start, start + size)
+        distances, positions = nearest(
+            queries[block], references, depth, SEARCHED_AS[distance], p=p
+        )
+        found.put(block, Neighbours(distances, rows[positions]))
+    return found
+
+
+@dataclass(frozen=True)
+class SplitSearch:
+    dataset: Dataset
+    splits: Splits
+    order: np.ndarray  # rows at equal distance are taken in this order
+    depth: int
+    p: float = 3.0
+
+    def __call__(
+        self,
+        queries: Queries,
+        scaler: str,
+        fitted: Callable[[int], Scaler],
+        distance: str,
+        held_out: bool = True,
+    ) -> Neighbours:
+        """`fitted` gives a split's fit of the scaler. Training queries find themselves."""
+        splits, features = self.splits, self.dataset.features
+        depth = min(self.depth, int(splits.training_sizes.min()))
+        require_memory(
+            24 * len(queries) * depth,
+            f"Keeping {depth} neighbours of {len(queries):,} rows",
+            "Use a smaller k or fewer repeats.",
+        )
+        # Leave-one-out with nothing to refit is one search of the rows against themselves.
+        at_once = (
+            held_out and splits.leaves_one_out and learns_nothing(scaler, self.dataset.description)
+        )
+        batch = splits.partition[queries.split] if at_once else queries.split
+        edges = [*np.flatnonzero(np.diff(batch, prepend=-1)), len(queries)]
+        found = Neighbours.blank(len(queries), depth)
+        for start, stop in track(list(pairwise(edges)), f"splits scaled by {scaler}"):
+            split, own_rows = queries.split[start], queries.rows[start:stop]
+            trains = splits.folds[batch[start]] != UNUSED if at_once else splits.trains(split)
+            rows, scale = self.order[trains[self.order]], fitted(split).apply
+            scaled = scale(features.take(own_rows)), scale(features.take(rows))
+            some = search_rows(*scaled, rows, depth + at_once, distance, self.p)
+            found.put(slice(start, stop), some.without(own_rows) if at_once else some)
+        return found

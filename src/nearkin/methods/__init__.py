@@ -1,0 +1,1 @@
+"""Distances, scalers, votes and scores: one record each, in one table for each kind."""

@@ -1,0 +1,126 @@
+"""From a data set's columns to numbers: imputed, one-hot encoded, and cut to the vocabulary."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from nearkin.common import limits
+from nearkin.common.errors import InputError
+from nearkin.data.dataset import MISSING, Description, Features
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_ROWS_FOR_MEDIAN = 100_000
+_COMMON_COUNT, _COMMON_SHARE = 10, 0.01  # a level that reaches neither is pooled
+_NO_COLUMN = -1
+
+
+@dataclass
+class Encoded:
+    """Rows as numbers. The dense block holds the numeric columns, then the indicators."""
+
+    dense: np.ndarray
+    sparse: csr_array | None
+
+    def matrix(self) -> Any:
+        if self.sparse is None:
+            return self.dense
+        if self.dense.shape[1] == 0:
+            return self.sparse
+        from scipy.sparse import csr_array, hstack
+
+        return hstack([csr_array(self.dense), self.sparse], format="csr")
+
+
+@dataclass(frozen=True)
+class Encoder:
+    medians: np.ndarray  # of each numeric column; empty if no row needs them
+    # Row c maps a code of categorical column c to its indicator. The last two entries serve the
+    # negative codes, UNSEEN and MISSING.
+    indicator: np.ndarray
+    dropped_words: np.ndarray  # the count columns that the training rows use too seldom
+
+    @property
+    def indicators(self) -> int:
+        return int(self.indicator.max(initial=_NO_COLUMN)) + 1
+
+    def apply(self, features: Features) -> Encoded:
+        """A new float64 copy, which the caller may change."""
+        rows, numeric = features.numbers.shape
+        dense = np.zeros((rows, numeric + self.indicators))
+        dense[:, :numeric] = features.numbers
+        if len(self.medians):
+            np.copyto(dense[:, :numeric], self.medians, where=np.isnan(dense[:, :numeric]))
+        for column, indicator_of in enumerate(self.indicator):
+            indicator = indicator_of[features.categories[:, column]]
+            known = np.flatnonzero(indicator != _NO_COLUMN)
+            dense[known, numeric + indicator[known]] = 1
+        if features.counts is None:
+            return Encoded(dense, None)
+        counts = features.counts.astype(np.float64)
+        if len(self.dropped_words):
+            counts = counts[:, self.kept_words(counts.shape[1])]
+        return Encoded(dense, counts)
+
+    def kept_words(self, count_columns: int) -> np.ndarray:
+        return np.delete(np.arange(count_columns), self.dropped_words)
+
+    def column_names(self, description: Description, vocabulary: np.ndarray | None) -> list[str]:
+        """A name for each column that `apply` makes."""
+        indicators: dict[int, str] = {}
+        for indicator_of, (name, levels) in zip(
+            self.indicator, description.levels.items(), strict=False
+        ):
+            indicators |= {
+                i: f"{name} = {level}" for i, level in zip(indicator_of, levels, strict=False)
+            }
+            indicators[indicator_of[-2]] = f"{name} = (rare levels)"
+        words = self.kept_words(description.count_columns)
+        names = [f"column {i + 1}" for i in words] if vocabulary is None else vocabulary[words]
+        return [*description.numeric, *(indicators[i] for i in range(self.indicators)), *names]
+
+
+def fit_encoder(
+    features: Features, description: Description, rows: np.ndarray, min_count: int, impute: bool
+) -> Encoder:
+    """Learn from `rows` alone. A clustering leaves categories out."""
+    medians = _medians(features.numbers, rows) if impute else np.empty(0)
+    levels = [] if description.task == "cluster" else list(description.levels.values())
+    indicator = np.full((len(levels), max(map(len, levels), default=0) + 2), _NO_COLUMN, np.int32)
+    for column, indicator_of in enumerate(indicator):
+        _number_levels(features.categories[rows, column], indicator_of, indicator.max() + 1)
+    dropped = np.empty(0, np.int32)
+    if description.text and features.counts is not None:
+        dropped = np.flatnonzero(features.counts[rows].sum(axis=0) < min_count).astype(np.int32)
+        if len(dropped) == description.count_columns:
+            raise InputError(
+                f"No word occurs {min_count} times in the training rows. Lower `min_count`."
+            )
+    encoder = Encoder(medians, indicator, dropped)
+    if encoder.indicators > limits.ONE_HOT_COLUMNS:
+        raise InputError(
+            f"The categories make {encoder.indicators:,} one-hot columns, and the limit is "
+            f"{limits.ONE_HOT_COLUMNS:,}. Put the columns with most levels under `ignore`."
+        )
+    return encoder
+
+
+def _medians(numbers: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    sample = numbers[rows[:: -(-len(rows) // _ROWS_FOR_MEDIAN)]]
+    with warnings.catch_warnings(action="ignore"):  # a column may be blank in all these rows
+        return np.nan_to_num([np.nanmedian(column.astype(np.float64)) for column in sample.T])
+
+
+def _number_levels(codes: np.ndarray, indicator_of: np.ndarray, first: int) -> None:
+    """Give each common level an indicator, and the rare and unseen ones one between them."""
+    counts = np.bincount(codes[codes >= 0], minlength=len(indicator_of))
+    common = counts >= min(_COMMON_COUNT, _COMMON_SHARE * len(codes))
+    if counts[~common].any():
+        indicator_of[:] = first + common.sum()
+    indicator_of[common] = first + np.arange(common.sum())
+    indicator_of[MISSING] = indicator_of[counts.argmax()]

@@ -1,0 +1,108 @@
+"""A scaler: an encoder and a chain of steps, fitted on training rows and applied in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from nearkin.common.errors import InputError
+from nearkin.data.dataset import Dataset, Description, Features
+from nearkin.methods.scalers.correlation import fit_correlation
+from nearkin.methods.scalers.encoding import Encoded, Encoder, fit_encoder
+from nearkin.methods.scalers.names import CENTRING, SUPERVISED, UNLEARNT, steps_of
+from nearkin.methods.scalers.relief import fit_relief
+from nearkin.methods.scalers.steps import Training, apply_step, fit_min_max, fit_standard, fit_tfidf
+
+_FIT = {
+    "min_max": fit_min_max,
+    "standard": fit_standard,
+    "tfidf": fit_tfidf,
+    "correlation": fit_correlation,
+    "relief": fit_relief,
+}
+_CELLS_IN_BLOCK = 4_000_000
+
+
+@dataclass(frozen=True)
+class Scaler:
+    name: str
+    encoder: Encoder
+    learnt: list[np.ndarray]  # one array for each step
+
+    def apply(self, features: Features) -> Any:
+        """The scaled rows: an array, or a CSR matrix if the data has counts."""
+        encoder = self.encoder
+        is_plain = features.counts is None and not (len(encoder.medians) or encoder.indicators)
+        if self.name == "none" and is_plain:
+            return features.numbers
+        return self.encode(features).matrix()
+
+    def encode(self, features: Features) -> Encoded:
+        rows = self.encoder.apply(features)
+        for step, learnt in zip(steps_of(self.name), self.learnt, strict=False):
+            apply_step(step, learnt, rows)
+        return rows
+
+    def feature_weights(self) -> np.ndarray:
+        """The weight that the supervised steps give each column."""
+        steps = zip(steps_of(self.name), self.learnt, strict=True)
+        return np.prod([learnt for step, learnt in steps if step in SUPERVISED], axis=0)
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        learnt = {f"step_{position}": array for position, array in enumerate(self.learnt)}
+        return {**vars(self.encoder), **learnt}
+
+    @classmethod
+    def from_arrays(cls, name: str, arrays: dict[str, np.ndarray]) -> Scaler:
+        encoder = Encoder(arrays["medians"], arrays["indicator"], arrays["dropped_words"])
+        return cls(name, encoder, [arrays[f"step_{i}"] for i in range(len(steps_of(name)))])
+
+
+def learns_nothing(name: str, description: Description) -> bool:
+    """Whether the scaler is the same whichever rows it is fitted on."""
+    encodes = description.has_missing or description.levels or description.text
+    return not encodes and all(step in UNLEARNT for step in steps_of(name))
+
+
+def fit_scaler(
+    name: str,
+    dataset: Dataset,
+    rows: np.ndarray,
+    min_count: int = 1,
+    seed: int = 0,
+    for_new_rows: bool = False,
+) -> Scaler:
+    """Fit on `rows` alone. `for_new_rows` prepares for blanks even if the data has none."""
+    description, features = dataset.description, dataset.features
+    _refuse_filling(name, description)
+    impute = description.has_missing or for_new_rows
+    scaler = Scaler(name, fit_encoder(features, description, rows, min_count, impute), [])
+    width = len(description.numeric) + scaler.encoder.indicators
+    size = max(1, _CELLS_IN_BLOCK // max(1, width))
+    target = None if dataset.target is None else dataset.target[rows]
+
+    def blocks() -> Iterable[Encoded]:
+        return (scaler.encode(features.take(rows[i : i + size])) for i in range(0, len(rows), size))
+
+    for step in steps_of(name):
+        if step in UNLEARNT:
+            scaler.learnt.append(np.empty(0))
+            continue
+        # Rows that fit in one block are encoded once, however many passes the step makes.
+        passes = list(blocks()).copy if len(rows) <= size else blocks
+        scaler.learnt.append(
+            _FIT[step](Training(passes, len(rows), len(description.numeric), target, seed))
+        )
+    return scaler
+
+
+def _refuse_filling(name: str, description: Description) -> None:
+    for step in steps_of(name):
+        if step in CENTRING and description.count_columns and not description.numeric:
+            raise InputError(
+                f"The scaler step `{step}` would fill this sparse matrix. "
+                "Use none, tfidf or normalize."
+            )

@@ -1,0 +1,95 @@
+"""From neighbours to predictions, for every k in one pass."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from nearkin.methods.neighbours import Neighbours
+
+_ROUNDING = 1e-12  # votes this close are tied: 3 × 1/30 must equal 1/10
+
+
+@dataclass(frozen=True)
+class Prediction:
+    predicted: np.ndarray
+    votes: np.ndarray | None = None  # queries × classes
+
+    @property
+    def shares(self) -> np.ndarray:
+        assert self.votes is not None
+        return np.asarray(self.votes / self.votes.sum(axis=1, keepdims=True))
+
+
+@dataclass(frozen=True)
+class Voter:
+    target: np.ndarray
+    classes: int  # 0 for regression
+    ties: str
+    temperature: float
+    class_sizes: np.ndarray | None = None  # splits × classes, for balanced weights
+
+    def predict(self, found: Neighbours, split: np.ndarray, weights: str, k: int) -> Prediction:
+        return next(self.each_k(found, split, weights, [k]))[1]
+
+    def each_k(
+        self, found: Neighbours, split: np.ndarray, weights: str, ks: Collection[int]
+    ) -> Iterator[tuple[int, Prediction]]:
+        """Predictions for rising k. Each is valid until the next is drawn."""
+        # A row for each rank, so that adding one neighbour touches contiguous memory.
+        distances = np.ascontiguousarray(found.distances[:, : max(ks)].T)
+        targets = np.ascontiguousarray(self.target[found.rows[:, : max(ks)].T])
+        weight = self._weights(weights, distances, targets, split)
+        running = self._elect(targets, weight) if self.classes else _average(targets, weight)
+        return ((k, prediction) for k, prediction in enumerate(running, 1) if k in ks)
+
+    def _weights(
+        self, name: str, distances: np.ndarray, targets: np.ndarray, split: np.ndarray
+    ) -> np.ndarray:
+        if name == "uniform":
+            return np.ones_like(distances)
+        if name == "balanced":
+            assert self.class_sizes is not None
+            return np.asarray(1 / self.class_sizes[split, targets])
+        # The others are taken relative to the nearest row's, so they cannot overflow or all vanish.
+        if name == "softmax":
+            return np.asarray(np.exp((distances[0] - distances) / self.temperature))
+        # Rows at distance 0 get 1, and then all others get 0.
+        inverse = np.divide(
+            distances[0], distances, out=np.ones_like(distances), where=distances > 0
+        )
+        return np.asarray(inverse if name == "inverse" else inverse**2)
+
+    def _elect(self, labels: np.ndarray, weight: np.ndarray) -> Iterator[Prediction]:
+        """Votes only grow, so each neighbour's class need only be compared with the leader."""
+        queries = labels.shape[1]
+        cells = labels + np.arange(queries) * self.classes
+        precedence = labels if self.ties == "first" else _first_ranks(cells, queries * self.classes)
+        votes = np.zeros(queries * self.classes)
+        leader, leader_precedence, most = labels[0].copy(), precedence[0].copy(), np.zeros(queries)
+        for rank, cell in enumerate(cells):
+            votes[cell] = tally = votes[cell] + weight[rank]
+            wins_ties = precedence[rank] < leader_precedence
+            overtakes = np.flatnonzero(tally > most * (1 + _ROUNDING - 2 * _ROUNDING * wins_ties))
+            leader[overtakes] = labels[rank, overtakes]
+            leader_precedence[overtakes] = precedence[rank, overtakes]
+            np.maximum(most, tally, out=most)
+            yield Prediction(leader, votes.reshape(queries, self.classes))
+
+
+def _first_ranks(cells: np.ndarray, cell_count: int) -> np.ndarray:
+    """For each neighbour, the rank of the nearest neighbour of its class."""
+    first = np.empty(cell_count, np.int16)
+    for rank in reversed(range(len(cells))):
+        first[cells[rank]] = rank
+    return np.asarray(first[cells])
+
+
+def _average(values: np.ndarray, weight: np.ndarray) -> Iterator[Prediction]:
+    total, total_weight = np.zeros((2, values.shape[1]))
+    for value, share in zip(values, weight, strict=True):
+        total += share * value
+        total_weight += share
+        yield Prediction(total / total_weight)

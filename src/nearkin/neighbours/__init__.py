@@ -1,1 +1,0 @@
-"""The searches of a study: held-out rows against the training rows of each split."""

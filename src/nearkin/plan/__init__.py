@@ -1,1 +1,0 @@
-"""From a config to each job's settings file. Runs before any job, so it imports little."""
