@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from nearkin.data.read.column import Column
+from nearkin.data.read.column import UUIDS, Column
 from nearkin.data.read.dates import holds_dates, holds_numbered_dates
 from nearkin.data.read.table import Table
 
@@ -52,6 +52,8 @@ def _is_id_name(name: str) -> bool:
 
 def is_meant_as_numbers(column: Column) -> bool:
     """Whether any words in the column are slips among numbers, rather than values like `3+`."""
+    if column.literal:
+        return False
     words = column.is_word()
     present = ~np.isnan(numbers := column.numbers())
     if not words.any() or not present.any():
@@ -133,6 +135,10 @@ def judge(table: Table, column: Column) -> Guess:
         return Guess(Kind.IDENTIFIER, "the file's name", identifies=True)
     if table.documents and column.name == "text":
         return Guess(Kind.PROSE, "free text")
+    if column.opaque == UUIDS:
+        return Guess(Kind.IDENTIFIER, UUIDS, identifies=len(column.counts()) >= 0.9 * len(column))
+    if column.opaque:
+        return Guess(Kind.EMPTY, column.opaque)
     numeric = not column.nominal and is_meant_as_numbers(column)
     numbers = column.numbers()
     present = ~np.isnan(numbers) if numeric else ~column.is_blank()
@@ -142,6 +148,8 @@ def judge(table: Table, column: Column) -> Guess:
         return Guess(Kind.EMPTY, reason, numeric)
     if numeric:
         return _judge_numbers(table, column, numbers if rows == len(column) else numbers[present])
-    if column.nominal and len(column.counts()) <= _FEW_LEVELS:
-        return Guess(Kind.CATEGORY, "declared as categories in the file")
-    return _judge_texts(column)
+    guess = _judge_texts(column)
+    is_key = guess.kind is Kind.IDENTIFIER or guess.identifies
+    if column.nominal and not (is_key and len(column.counts()) > _FEW_LEVELS):
+        return Guess(Kind.CATEGORY, "declared as categories")
+    return guess

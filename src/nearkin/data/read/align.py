@@ -21,6 +21,8 @@ def _by_position(
 ) -> dict[str, str]:
     """The table may hold every column, all but the target, or just the needed ones."""
     own = table.names
+    if not table.named:  # a frame's index has names even where its columns have none
+        own = [name for name in own if name not in table.index or name in names]
     full, least = list(names), [name for name in names if name in needed]
     layouts = [full, least] if target in needed else [full, [n for n in full if n != target], least]
     while len(own) > len(full) and table[own[-1]].is_blank().all():

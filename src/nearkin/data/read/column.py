@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from nearkin.data.read.notation import Notation, clean, number_text
+
+UUIDS = "UUIDs"  # opaque, but fit to be ids
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,16 +22,20 @@ class Column:
     cells: np.ndarray  # the numbers, or positions in `texts`
     texts: list[str] | None = None
     notation: Notation = field(default_factory=Notation)
-    nominal: bool = False  # the file itself declares that these are categories
+    nominal: bool = False  # the source itself declares that these are categories
+    literal: bool = False  # the source declares text, so "01234" is no number and "NA" no blank
+    opaque: str | None = None  # what the cells are, if they are nothing that a study can measure
 
     @classmethod
-    def from_texts(cls, name: str, texts: Iterable[str], cells: np.ndarray | None = None) -> Column:
+    def from_texts(
+        cls, name: str, texts: Iterable[str], cells: np.ndarray | None = None, **declared: Any
+    ) -> Column:
         """A column of `texts`, or of those that `cells` picks from them."""
         position: dict[str, int] = {}
         raw = np.array([position.setdefault(text, len(position)) for text in texts], np.int32)
         tidy: dict[str, int] = {}
         codes = np.array([tidy.setdefault(clean(text), len(tidy)) for text in position], np.int32)
-        return cls(name, codes[raw] if cells is None else codes[raw][cells], list(tidy))
+        return cls(name, codes[raw] if cells is None else codes[raw][cells], list(tidy), **declared)
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -69,7 +76,8 @@ class Column:
 
     @cached_property
     def _blank_texts(self) -> np.ndarray:
-        blank = np.array([text in self.notation.blanks for text in self.typed[0]], bool)
+        blanks = self.notation.markers if self.literal or self.nominal else self.notation.blanks
+        blank = np.array([text in blanks for text in self.typed[0]], bool)
         if self.notation.blank_numbers:
             blank |= np.isin(self._read[0], self.notation.blank_numbers)
         return blank

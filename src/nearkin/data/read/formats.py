@@ -82,17 +82,9 @@ def read_excel(path: Path, source: Source, expected: Expectation) -> Table:
 
 
 def read_parquet(path: Path, source: Source, expected: Expectation) -> Table:
-    from pyarrow import ArrowException, parquet
+    from nearkin.data.read import columnar
 
-    from nearkin.data.read.arrow import arrow_table
-
-    try:
-        if path.is_file():
-            about = parquet.read_metadata(path)
-            require_memory(16.0 * about.num_rows * about.num_columns, str(path))
-        return arrow_table(str(path), parquet.read_table(path))
-    except ArrowException as error:
-        raise InputError(f"{path} cannot be read as Parquet: {error}") from error
+    return columnar.read_parquet(path)
 
 
 def read_arff(path: Path, source: Source, expected: Expectation) -> Table:

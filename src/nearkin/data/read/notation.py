@@ -96,6 +96,7 @@ class Notation:
     blanks: frozenset[str] = _BLANKS
     blank_numbers: tuple[float, ...] = ()  # such as -999
     date_format: str | None = None
+    markers: frozenset[str] = frozenset([""])  # the blanks that the user listed
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> "Notation":
@@ -107,9 +108,10 @@ class Notation:
         values = [read_number(marker) for marker in markers]
         # Listing only numbers adds to the usual words; any other list replaces them.
         replaces = "missing" in options and (not markers or None in values)
-        blanks = frozenset(["", *markers]) | (frozenset() if replaces else _BLANKS)
+        listed = frozenset(["", *markers])
         numbers = tuple(value for value in values if value is not None)
-        return cls(decimal, thousands, blanks, numbers, options.get("date_format"))
+        blanks = listed if replaces else listed | _BLANKS
+        return cls(decimal, thousands, blanks, numbers, options.get("date_format"), listed)
 
     def without_markers(self, numbers: np.ndarray) -> np.ndarray:
         if not self.blank_numbers:
