@@ -58,7 +58,7 @@ rule search_neighbours:
         "results/{study}/logs/search_neighbours.{distance}.{part}_{shard}.log",
     wildcard_constraints:
         study=KNN,
-        distance="|".join(knn.SEARCHED_AS),
+        distance="|".join(knn.DISTANCES),
         part="validation|training",
         shard=r"\d+",
     conda:

@@ -6,7 +6,7 @@ from nearkin.config.study import KnnConfig
 from nearkin.jobs.splitting import splits
 from nearkin.jobs.study import Settings, Study
 from nearkin.knn.tune.names import SCORES
-from nearkin.methods.distances import SEARCHED_AS
+from nearkin.methods.distances import DISTANCES
 from nearkin.methods.scalers.names import learns_weights
 
 KnnStudy = Study[KnnConfig]
@@ -41,7 +41,7 @@ def distances(study: KnnStudy) -> list[str]:
 
 
 def searched_distances(study: KnnStudy) -> list[str]:
-    return list(dict.fromkeys(SEARCHED_AS[name] for name in distances(study)))
+    return list(dict.fromkeys(DISTANCES[name].searched_as for name in distances(study)))
 
 
 def k_values(study: KnnStudy) -> list[int]:

@@ -12,7 +12,7 @@ from nearkin.common.progress import track
 from nearkin.data.dataset import Dataset
 from nearkin.engine.search.nearest import nearest
 from nearkin.knn.split.splits import UNUSED, Queries, Splits
-from nearkin.methods.distances import SEARCHED_AS
+from nearkin.methods.distances import DISTANCES
 from nearkin.methods.neighbours import Neighbours
 from nearkin.methods.scalers.scaler import Scaler, learns_nothing
 
@@ -29,7 +29,7 @@ def search_rows(
     for start in track(range(0, queries.shape[0], size), "blocks of queries"):
         block = slice(start, start + size)
         distances, positions = nearest(
-            queries[block], references, depth, SEARCHED_AS[distance], p=p
+            queries[block], references, depth, DISTANCES[distance].searched_as, p=p
         )
         found.put(block, Neighbours(distances, rows[positions]))
     return found

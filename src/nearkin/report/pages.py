@@ -17,6 +17,7 @@ from nearkin.common.files import read_json, writing
 from nearkin.common.home import TEMPLATES
 from nearkin.common.tables import read_records
 from nearkin.knn.tune.names import LOWER_IS_BETTER, SCORE_TITLES
+from nearkin.methods.distances import DISTANCES
 from nearkin.report import wording
 
 _LIBRARIES = ("snakemake", "numpy", "numba", "scipy", "pandas", "matplotlib")
@@ -76,6 +77,7 @@ def write_page(path: Path, template: str, **content: Any) -> None:
         "yaml": _as_yaml,
     }
     environment.globals |= {"wording": wording, "version": __version__, "versions": _versions}
+    environment.globals["DISTANCES"] = DISTANCES
     with writing(path, "w") as stream:
         stream.write(environment.get_template(template).render(content))
 

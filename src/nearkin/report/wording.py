@@ -16,15 +16,6 @@ _STEPS = {
     "correlation": "weighted by their correlation with the target",
     "relief": "weighted by ReliefF",
 }
-DISTANCES = {
-    "euclidean": "Euclidean distance",
-    "manhattan": "Manhattan distance",
-    "minkowski": "Minkowski distance",
-    "canberra": "Canberra distance",
-    "cosine": "cosine distance",
-    "inner_product": "inner product",
-    "gaussian": "Gaussian kernel",
-}
 WEIGHTS = {
     "uniform": "with equal weight",
     "inverse": "weighted by 1/distance",

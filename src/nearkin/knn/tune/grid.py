@@ -14,7 +14,7 @@ from nearkin.knn.split.splits import Design
 from nearkin.knn.tune.judge import Judge, positive_class
 from nearkin.knn.tune.names import ERROR_SCORE, LOWER_IS_BETTER
 from nearkin.knn.tune.setting import Setting
-from nearkin.methods.distances import NEGATIVE, SEARCHED_AS
+from nearkin.methods.distances import DISTANCES
 from nearkin.methods.neighbours import Neighbours
 from nearkin.methods.scores import Outcome
 
@@ -37,7 +37,7 @@ class Grid:
     training_error: bool
 
     def weights_for(self, distance: str) -> list[str]:
-        return ["uniform"] if distance in NEGATIVE else self.weights
+        return ["uniform"] if DISTANCES[distance].negative else self.weights
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ def _outcomes(
 ) -> Iterator[tuple[Setting, Outcome]]:
     voter = judge.voter(grid.ties, grid.temperature)
     for scaler, distance in track(list(product(grid.scalers, grid.distances)), "searches scored"):
-        found = searches(part, scaler, SEARCHED_AS[distance])
+        found = searches(part, scaler, DISTANCES[distance].searched_as)
         for weights in grid.weights_for(distance):
             for k, prediction in voter.each_k(found, judge.queries.split, weights, set(ks)):
                 yield Setting(scaler, distance, k, weights), judge.outcome(prediction)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from nearkin.methods.distances import NEGATIVE
+from nearkin.methods.distances import DISTANCES
 
 
 class Setting(NamedTuple):
@@ -15,7 +15,8 @@ class Setting(NamedTuple):
 
     def changed(self, changes: dict[str, Any]) -> Setting:
         setting = self._replace(**{key: value for key, value in changes.items() if value})
-        return setting._replace(weights="uniform") if setting.distance in NEGATIVE else setting
+        is_negative = DISTANCES[setting.distance].negative
+        return setting._replace(weights="uniform") if is_negative else setting
 
     def __str__(self) -> str:
         return f"{self.scaler}, {self.distance}, k = {self.k}, {self.weights}"
