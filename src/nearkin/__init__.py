@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "nearest": "nearkin.engine.search.nearest",
     "pairwise": "nearkin.engine.search.pairwise",
+    "Index": "nearkin.engine.search.index",
     "kmeans": "nearkin.engine.kmeans.fit",
     "SNAKEFILE": "nearkin.common.home",
     "load_model": "nearkin.model.saved",

@@ -167,11 +167,11 @@ def test_the_steps_make_up_the_algorithm(blobs):
     ("call", "message"),
     [
         (lambda: kmeans([1, 2, 3], 2), "rows and columns"),
-        (lambda: kmeans(np.empty((0, 2)), 1), "rows and columns"),
+        (lambda: kmeans(np.empty((0, 2)), 1), "no rows"),
         (lambda: kmeans([[1, 2], [3]], 1), "equally long"),
         (lambda: kmeans([["a"]], 1), "real numbers"),
         (lambda: kmeans([[1j]], 1), "real numbers"),
-        (lambda: kmeans([[1, 2], [3, np.nan]], 1), r"features\[1, 1\] is nan"),
+        (lambda: kmeans([[1, 2], [3, np.nan]], 1), "NaN in row 1, column 1"),
         (lambda: kmeans([[np.inf]], 1, algorithm="minibatch"), "finite"),
         (lambda: kmeans([[1e200]], 1), "below 1e"),
         (lambda: kmeans([[1]], 0), "k must be"),

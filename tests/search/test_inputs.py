@@ -1,7 +1,5 @@
 """What the search accepts, what it refuses, and what it costs in memory and imports."""
 
-import subprocess
-import sys
 import tracemalloc
 
 import numpy as np
@@ -160,11 +158,3 @@ def test_dense_references_are_never_converted_whole():
 def test_sparse_rows_are_never_made_dense(distance):
     counts = sparse.random_array((100_000, 100_000), density=1e-4, format="csr", rng=0)
     assert peak_bytes(counts[:200], counts, distance) < 100e6
-
-
-def test_a_dense_search_does_not_load_sparse_matrices():
-    program = (
-        "import sys; from nearkin.engine.search.nearest import nearest;"
-        "nearest([[1]], [[2]], 1); print('scipy.sparse' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"

@@ -9,7 +9,7 @@ from nearkin.engine.search import chunks, screened, tree
 from nearkin.engine.search.duplicates import rows_worth_searching
 from nearkin.engine.search.nearest import nearest
 from nearkin.engine.search.pairwise import pairwise
-from nearkin.engine.search.problem import checked_problem
+from nearkin.engine.search.problem import References
 from nearkin.methods.distances import DISTANCES
 
 
@@ -136,7 +136,7 @@ def test_surplus_copies_are_not_searched(distance, offset, assert_exact, monkeyp
     rows = np.random.default_rng(0).integers(2, size=(20_000, 6)) + np.array(
         [offset, 0, 0, 0, 0, 0]
     )
-    kept = rows_worth_searching(checked_problem(rows[:600], rows, distance, p=3), k=9)
+    kept = rows_worth_searching(References.checked(rows, distance, 3, 1).asked(rows[:600], 1), k=9)
     assert len(kept) < len(rows) if offset else len(kept) == 9 * 2**6
     assert_exact(rows[:600] + 0.5, rows, 9, distance, checked=slice(20))
     assert_exact(rows[:600], rows, 9, distance, checked=slice(20))
@@ -164,7 +164,7 @@ def test_random_shapes_in_small_chunks(seed, assert_exact, monkeypatch):
     monkeypatch.setattr(chunks, "CHUNK_VALUES", int(random.integers(500, 20_000)))
     monkeypatch.setattr(tree, "_TREE_VALUES", chunks.CHUNK_VALUES)
     monkeypatch.setattr(chunks, "BATCH_VALUES", int(random.integers(2000, 50_000)))
-    name, distance = random.choice(list(DATA)), str(random.choice(DISTANCES))
+    name, distance = random.choice(list(DATA)), str(random.choice(list(DISTANCES)))
     sides = generate(name, min(references, 3 * queries), references, columns, seed)
     k = int(references ** random.random() ** 2)
     assert_exact(*sides, k, distance, threads=1 + seed % 3, checked=slice(-40, None))

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from nearkin.common.errors import InputError
 from nearkin.common.threads import map_in_threads
+from nearkin.engine.arrays import aligned, as_rows, checked_magnitude, read_only
 from nearkin.engine.kernels import kmeans_dense as kernels
 from nearkin.engine.kernels.kmeans_lanes import LANES
-from nearkin.engine.kmeans.points import Assignment
+from nearkin.engine.kmeans.protocol import Assignment
 
 WIDE = 48  # columns from which skipping rows by bounds beats keeping a tiled copy of them
 _BLOCK = 2**18  # values that are read and tiled at a time
 _PART = 2**22  # values that are worth a thread of their own
 _MOST_PARTS = 16
-_LARGEST = 1e140  # sums of squares overflow not far above this
+LARGEST = 1e140  # sums of squares overflow not far above this
 _READ_IN_PLACE = (np.float64, np.float32, np.uint8)
 
 
@@ -29,55 +29,19 @@ def _slices(rows: int, size: int) -> list[slice]:
 
 
 def _empty_tiles(rows: int, width: int) -> np.ndarray:
-    """Aligned to a cache line, which doubles the speed of a vector load."""
-    size = _whole_tiles(rows) * width
-    room = np.empty(size + 8)
-    start = -room.ctypes.data % 64 // 8
-    return room[start : start + size].reshape(-1, width, LANES)
+    return aligned((_whole_tiles(rows) // LANES, width, LANES), np.float64, np.empty)
 
 
 def _for_kernels(block: Any) -> np.ndarray:
-    """Always read-only, because Numba would compile again for a writable array."""
     block = np.asarray(block)
     dtype = block.dtype if block.dtype in _READ_IN_PLACE else np.float64
-    view = np.ascontiguousarray(block, dtype).view()
-    view.flags.writeable = False
-    return view
+    return read_only(np.ascontiguousarray(block, dtype))
 
 
 def _tiled(block: Any) -> np.ndarray:
     tiles = _empty_tiles(*block.shape)
     kernels.fill_tiles(_for_kernels(block), tiles, np.empty(LANES, np.intp))
     return tiles
-
-
-def as_matrix(features: Any, name: str = "features") -> np.ndarray:
-    try:
-        matrix = np.asarray(features)
-        if matrix.dtype.kind == "O":
-            matrix = matrix.astype(np.float64)
-    except (TypeError, ValueError):
-        raise InputError(f"{name} must be equally long rows of numbers.") from None
-    if matrix.dtype.kind not in "biuf":
-        raise InputError(f"{name} must hold real numbers, not {matrix.dtype}.")
-    if matrix.ndim != 2 or not matrix.size:
-        raise InputError(
-            f"{name} must have rows and columns, but its shape is {matrix.shape}. "
-            "Write one column as [[1], [2], [3]]."
-        )
-    return matrix
-
-
-def check_values(block: np.ndarray, name: str = "features", first_row: int = 0) -> None:
-    if (
-        block.dtype.kind == "f"
-        and not -_LARGEST < float(block.min()) <= float(block.max()) < _LARGEST
-    ):
-        row, column = np.argwhere(~(np.abs(block, dtype=np.float64) < _LARGEST))[0]
-        raise InputError(
-            f"{name}[{first_row + row}, {column}] is {block[row, column]}: "
-            f"k-means needs finite numbers, below {_LARGEST:g} in size."
-        )
 
 
 class DensePoints:
@@ -96,9 +60,8 @@ class DensePoints:
     @classmethod
     def checked(cls, features: Any, streamed: bool) -> "DensePoints":
         if not (streamed and hasattr(features, "shape") and not hasattr(features, "__array__")):
-            features = as_matrix(features)
-        for block in _slices(features.shape[0], _BLOCK // features.shape[1]):
-            check_values(features[block], first_row=block.start)
+            features = as_rows(features, "features")
+        checked_magnitude(features, "features", LARGEST)
         return cls(features, streamed)
 
     def __len__(self) -> int:

@@ -2,20 +2,18 @@
 
 import warnings
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from nearkin.common.errors import InputError, suggestion
 from nearkin.common.threads import map_in_threads, thread_count
 from nearkin.engine.kmeans.lloyd import Run, cluster_sizes, fill_clusters, lloyd
+from nearkin.engine.kmeans.method import Method, check_whole
 from nearkin.engine.kmeans.minibatch import minibatch
-from nearkin.engine.kmeans.points import Assignment, Points, as_points, too_few_rows
-from nearkin.engine.kmeans.refine import breathe
+from nearkin.engine.kmeans.points import as_points, too_few_rows
+from nearkin.engine.kmeans.protocol import Assignment, Points
+from nearkin.engine.kmeans.refine import refine
 from nearkin.engine.kmeans.starts import STARTS
-
-ALGORITHMS = ("lloyd", "minibatch")
 
 _TRIAL_TOLERANCE = 1e-5  # ends a run that only competes; the winner is then run to its end
 # Values × k from which threads save more than they lose in handing over the interpreter. k-means++
@@ -40,46 +38,17 @@ class Fit:
         return self.inertia / len(self.labels)
 
 
-@dataclass(frozen=True)
-class Method:
-    """How to fit; see `kmeans`."""
-
-    restarts: int = 10
-    iterations: int = 300
-    init: str = "kmeans++"
-    refine: bool = True
-    seed: int = 0
-    algorithm: str = "lloyd"
-    batch_size: int = 1024
-
-    def __post_init__(self) -> None:
-        for name in ("restarts", "iterations", "batch_size"):
-            _check_whole(name, getattr(self, name), least=1)
-        _check_whole("seed", self.seed, least=0)
-        for name, valid in (("init", tuple(STARTS)), ("algorithm", ALGORITHMS)):
-            if (typed := getattr(self, name)) not in valid:
-                raise InputError(f"Unknown {name} {typed!r}. {suggestion(typed, valid)}")
-
-    def stream(self, k: int, restart: int) -> np.random.Generator:
-        return np.random.default_rng([self.seed, k, restart])
-
-
-def _check_whole(name: str, value: Any, least: int) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number, at least {least}, not {value!r}.")
-
-
 def kmeans(
     features: Any,
     k: int,
-    restarts: int = 10,
-    iterations: int = 300,
-    init: str = "kmeans++",
-    refine: bool = True,
-    seed: int = 0,
+    restarts: int = Method.restarts,
+    iterations: int = Method.iterations,
+    init: str = Method.init,
+    refine: bool = Method.refine,
+    seed: int = Method.seed,
     *,
-    algorithm: str = "lloyd",
-    batch_size: int = 1024,
+    algorithm: str = Method.algorithm,
+    batch_size: int = Method.batch_size,
     threads: int | None = None,
 ) -> Fit:
     """Group the rows of `features` into k clusters. Sparse rows are grouped by direction.
@@ -88,7 +57,7 @@ def kmeans(
     `iterations` batches a restart, and never copies a memory-mapped matrix. The result depends on
     the seed, and not on `threads`. With fewer than k distinct rows, it warns and stops at those.
     """
-    _check_whole("k", k, least=1)
+    check_whole("k", k, least=1)
     method = Method(restarts, iterations, init, refine, seed, algorithm, batch_size)
     fit = fit_points(as_points(features, algorithm == "minibatch"), k, method, threads)
     if len(fit.centroids) < k:
@@ -117,7 +86,7 @@ def fit_points(points: Points, k: int, method: Method, threads: int | None = Non
     winner = best = min(runs, key=lambda run: run.inertia)
     if method.refine:
         rng = method.stream(k, _REFINING)
-        best = breathe(sample, winner, method.iterations, tolerance, rng, threads)
+        best = refine(sample, winner, method.iterations, tolerance, rng, threads)
     centroids = best.centroids
     if method.refine and sample is points:
         centroids = lloyd(points, centroids, method.iterations, 0, threads)[0].centroids

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nearkin.engine.kmeans.points import Assignment, Points
+from nearkin.engine.kmeans.protocol import Assignment, Points
 
 
 @dataclass(frozen=True)

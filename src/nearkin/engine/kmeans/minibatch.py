@@ -3,7 +3,7 @@
 import numpy as np
 
 from nearkin.engine.kmeans.lloyd import Run, cluster_sizes, fill_clusters
-from nearkin.engine.kmeans.points import Points
+from nearkin.engine.kmeans.protocol import Points
 
 _SETTLED = 1e-6  # a move this small, as a share of the cost, ends the batches
 

@@ -1,7 +1,7 @@
-"""Escaping a local optimum by breathing, after Fritzke's breathing k-means.
+"""Escaping a local optimum, after Fritzke's breathing k-means.
 
-Breathing in adds centroids where the error is greatest. Breathing out removes as many from where
-they are least useful. Breaths that do not lower the inertia make the next ones shallower.
+A round adds centroids where the error is greatest, then removes as many from where they are least
+useful. A round that does not lower the inertia makes the next ones move fewer centroids.
 """
 
 import math
@@ -10,25 +10,25 @@ from collections.abc import Iterator
 import numpy as np
 
 from nearkin.engine.kmeans.lloyd import Run, lloyd
-from nearkin.engine.kmeans.points import Assignment, Points
+from nearkin.engine.kmeans.protocol import Assignment, Points
 from nearkin.engine.kmeans.starts import draw
 
-_DEEPEST = 5
-_WORTHWHILE = 1e-4  # the share of the inertia that a breath must save to count as a success
-_SAME = 1e-5  # a breath that ends this near the best has only found it again
-_CLUSTERS_PER_TRY, _MOST_TRIES = 12, 8  # more clusters offer more moves, so each depth gets more
-_SHUFFLE = 0.4  # after a failure, the deviation of the noise on the clusters' log errors
+_MOST_MOVED = 5
+_WORTHWHILE = 1e-4  # the share of the inertia that a round must save to count as a success
+_SAME = 1e-5  # a round that ends this near the best has only found it again
+_CLUSTERS_PER_TRY, _MOST_TRIES = 12, 8  # more clusters offer more moves, so each count gets more
+_NOISE = 0.4  # after a failure, the deviation of the noise on the clusters' log errors
 # A new centroid starts between an old one and a row, since in many columns a centroid that sits on
 # a row is nearest to that row alone. This is the old centroid's weight against the row's.
-_ANCHOR = 3.0
+_OLD_WEIGHT = 3.0
 
 
-def _breathe_in(
+def _add_centroids(
     points: Points,
     run: Run,
     assignment: Assignment,
-    depth: int,
-    shuffle: float,
+    moved: int,
+    noise: float,
     rng: np.random.Generator,
 ) -> np.ndarray:
     """Split the clusters with most error, and those whose worst row may be of a hidden group."""
@@ -37,17 +37,17 @@ def _breathe_in(
     np.maximum.at(worst, labels, near)
 
     def errors_in_top(measure: np.ndarray) -> Iterator[np.ndarray]:
-        ranked = np.argsort(-measure * rng.lognormal(0, shuffle, k), kind="stable")
-        return (near * (labels == cluster) for cluster in ranked[:depth] if measure[cluster] > 0)
+        ranked = np.argsort(-measure * rng.lognormal(0, noise, k), kind="stable")
+        return (near * (labels == cluster) for cluster in ranked[:moved] if measure[cluster] > 0)
 
     drawn = [draw(errors, 1, rng)[0] for errors in errors_in_top(np.bincount(labels, near))]
     rows = np.unique([*drawn, *(errors.argmax() for errors in errors_in_top(worst))])
-    each_alone, anchors = np.arange(len(rows), dtype=np.int32), np.full(len(rows), _ANCHOR)
-    added = points.subset(rows).pull(run.centroids[labels[rows]], each_alone, anchors)
+    each_alone, weights = np.arange(len(rows), dtype=np.int32), np.full(len(rows), _OLD_WEIGHT)
+    added = points.subset(rows).pull(run.centroids[labels[rows]], each_alone, weights)
     return np.vstack([run.centroids, added])
 
 
-def _breathe_out(run: Run, assignment: Assignment, k: int) -> np.ndarray:
+def _remove_centroids(run: Run, assignment: Assignment, k: int) -> np.ndarray:
     """Keep k centroids. A removed one's neighbour stays, because each makes the other look idle."""
     centroids = run.centroids
     usefulness = np.bincount(assignment.labels, assignment.far - assignment.near)
@@ -61,7 +61,7 @@ def _breathe_out(run: Run, assignment: Assignment, k: int) -> np.ndarray:
     return centroids[kept]
 
 
-def breathe(
+def refine(
     points: Points,
     start: Run,
     iterations: int,
@@ -69,19 +69,19 @@ def breathe(
     rng: np.random.Generator,
     threads: int = 1,
 ) -> Run:
-    """The best run found. Its history is the start's, then the inertia of each better breath."""
+    """The best run found. Its history is the start's, then the inertia of each better round."""
     k, best = len(start.centroids), start
     tries = float(np.clip(k / _CLUSTERS_PER_TRY, 1, _MOST_TRIES))
     assignment = points.assign(best.centroids, threads)
-    depth, shuffle = float(min(_DEEPEST, k) if k > 1 else 0), 0.0
-    while depth > 0 and best.inertia > 0:
-        crowded = _breathe_in(points, best, assignment, math.ceil(depth), shuffle, rng)
-        thinned = _breathe_out(*lloyd(points, crowded, iterations, tolerance, threads), k)
-        run, reached = lloyd(points, thinned, iterations, tolerance, threads)
+    moved, noise = float(min(_MOST_MOVED, k) if k > 1 else 0), 0.0
+    while moved > 0 and best.inertia > 0:
+        enlarged = _add_centroids(points, best, assignment, math.ceil(moved), noise, rng)
+        reduced = _remove_centroids(*lloyd(points, enlarged, iterations, tolerance, threads), k)
+        run, reached = lloyd(points, reduced, iterations, tolerance, threads)
         change = run.inertia / best.inertia - 1
-        shuffle = 0.0 if change < -_WORTHWHILE else _SHUFFLE
+        noise = 0.0 if change < -_WORTHWHILE else _NOISE
         if change >= -_WORTHWHILE:
-            depth -= 1 if change < _SAME else 1 / tries
+            moved -= 1 if change < _SAME else 1 / tries
         if change < 0:
             best, assignment = (
                 Run(run.centroids, run.inertia, [*best.history, run.inertia]),

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from nearkin.common.errors import InputError
+from nearkin.common.threads import stop_if_abandoned
+from nearkin.engine.arrays import as_rows, checked_magnitude
 from nearkin.engine.kernels.kmeans_sparse import transfer_rows
-from nearkin.engine.kmeans.points import Assignment
+from nearkin.engine.kmeans.protocol import Assignment
 
 _SAME_DIRECTION = 1e-12  # a squared distance below this is rounding
 
@@ -21,13 +22,9 @@ class SphericalPoints:
 
     @classmethod
     def checked(cls, features: Any) -> "SphericalPoints":
-        if features.ndim != 2 or 0 in features.shape or features.dtype.kind not in "biuf":
-            raise InputError("features must have rows and columns of real numbers.")
-        matrix = csr_array(features.tocsr().astype(np.float64))
-        matrix.sum_duplicates()
+        matrix = as_rows(features, "features").astype(np.float64)
+        checked_magnitude(matrix, "features")
         matrix.eliminate_zeros()
-        if not np.isfinite(matrix.data).all():
-            raise InputError("features holds NaN or an infinity: k-means needs finite numbers.")
         owner = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
         largest = np.zeros(matrix.shape[0])
         np.maximum.at(largest, owner, np.abs(matrix.data))
@@ -45,6 +42,7 @@ class SphericalPoints:
         return SphericalPoints(self.matrix[rows])
 
     def distances(self, centroids: np.ndarray, threads: int = 1) -> np.ndarray:
+        stop_if_abandoned()
         distances = np.ascontiguousarray(2 - 2 * (self.matrix @ centroids.T).T)
         distances *= (distances > _SAME_DIRECTION) & self.filled
         return distances

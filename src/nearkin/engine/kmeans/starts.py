@@ -3,7 +3,7 @@
 import numpy as np
 
 from nearkin.engine.kernels.kmeans_draw import rows_at_shares
-from nearkin.engine.kmeans.points import Points
+from nearkin.engine.kmeans.protocol import Points
 
 
 def draw(weights: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:

@@ -6,14 +6,17 @@ import numpy as np
 
 from nearkin.common.errors import InputError
 from nearkin.common.threads import thread_count
-from nearkin.engine.kmeans.dense import as_matrix, check_values
-from nearkin.engine.kmeans.points import Points, as_points
+from nearkin.engine.arrays import as_rows, checked_magnitude, is_sparse
+from nearkin.engine.kmeans.dense import LARGEST
+from nearkin.engine.kmeans.points import as_points
+from nearkin.engine.kmeans.protocol import Points
 from nearkin.engine.kmeans.starts import random_start
 
 
 def _centroids_for(points: Points, centroids: Any) -> np.ndarray:
-    matrix = np.array(as_matrix(centroids, "centroids"), np.float64, order="C")
-    check_values(matrix, "centroids")
+    rows = as_rows(centroids, "centroids")
+    checked_magnitude(rows, "centroids", LARGEST)
+    matrix = np.array(rows.toarray() if is_sparse(rows) else rows, np.float64, order="C")
     if matrix.shape[1] != points.width:
         raise InputError(f"The centroids have {matrix.shape[1]} columns, the rows {points.width}.")
     return matrix

@@ -1,15 +1,15 @@
 """Dense rows as the kernels take them: a bounded number at a time, contiguous and float64."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from nearkin.common.threads import map_in_threads
+from nearkin.engine.arrays import PIECE_VALUES, Rows, aligned, read_only, spans
 from nearkin.engine.kernels.block import PANEL_BYTES
 from nearkin.engine.kernels.metric import COSINE, Metric, normalise
-from nearkin.engine.search.problem import PIECE_VALUES, Problem, Rows
+from nearkin.engine.search.problem import Problem
 
 # For the cosine, each side has an extra column that is 1 in its zero rows. Every row then has
 # length 1, and a zero row is at right angles to all rows of the other side.
@@ -17,21 +17,6 @@ QUERY_SIDE, REFERENCE_SIDE = range(2)
 
 CHUNK_VALUES = 2**22  # of references, converted at once
 BATCH_VALUES = 5_000_000  # of queries and their neighbours, searched at once
-
-
-def spans(count: int, most: int, multiple: int = 1) -> list[slice]:
-    """`count` rows in nearly equal runs of about `most` or fewer, each a whole `multiple`."""
-    pieces = max(1, -(-count // max(1, most)))
-    step = max(1, -(-count // (pieces * multiple))) * multiple
-    return [slice(start, min(start + step, count)) for start in range(0, count, step)]
-
-
-def scattered(count: int, wanted: int) -> np.ndarray:
-    """Distinct numbers below `count`. Steps of the golden ratio spread every prefix evenly."""
-    step = round(count * 0.618)
-    while math.gcd(step, count) != 1:
-        step += 1
-    return np.arange(min(wanted, count)) * step % count
 
 
 def float_rows(rows: Rows, metric: Metric, side: int, threads: int = 1) -> np.ndarray:
@@ -59,13 +44,6 @@ def float_copy(rows: Rows, metric: Metric, side: int, threads: int = 1) -> np.nd
     return values
 
 
-def read_only(rows: np.ndarray) -> np.ndarray:
-    """Some inputs are read-only, and Numba would compile each kernel twice if others were not."""
-    view = rows.view()
-    view.flags.writeable = False
-    return view
-
-
 def query_batches(problem: Problem, threads: int, k: int = 0) -> Iterator[tuple[slice, np.ndarray]]:
     """The place of each batch, and its rows. A route keeps a few copies of it and its heaps."""
     queries = problem.queries
@@ -87,19 +65,11 @@ def lane_count(dtype: Any) -> int:
     return int(PANEL_BYTES // np.dtype(dtype).itemsize)
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
-    """Zeros that begin a cache line, so that no vector straddles two."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = np.zeros(size + 64, np.uint8)
-    start = -memory.ctypes.data % 64
-    return memory[start : start + size].view(dtype).reshape(shape)
-
-
 def as_panels(queries: np.ndarray) -> np.ndarray:
     """A (panels, columns, lanes) array. Spare lanes hold zeros."""
     (count, width), lanes = queries.shape, lane_count(queries.dtype)
     whole, rest = divmod(count, lanes)
-    panels = aligned_zeros((whole + (rest > 0), width, lanes), queries.dtype)
+    panels = aligned((whole + (rest > 0), width, lanes), queries.dtype)
     panels[:whole] = queries[: whole * lanes].reshape(whole, lanes, width).transpose(0, 2, 1)
     panels[whole:, :, :rest] = queries[whole * lanes :].T
     return panels

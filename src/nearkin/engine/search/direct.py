@@ -7,20 +7,14 @@ from itertools import pairwise
 import numpy as np
 
 from nearkin.common.threads import map_in_threads
+from nearkin.engine.arrays import PIECE_VALUES, aligned, spans
 from nearkin.engine.kernels.block import ROWS
 from nearkin.engine.kernels.heap import empty_heaps
 from nearkin.engine.kernels.metric import ANY_POWER
 from nearkin.engine.kernels.pairs import measure_pairs, search_pairs
 from nearkin.engine.kernels.panels import measure_panels, search_panels
-from nearkin.engine.search.chunks import (
-    aligned_zeros,
-    as_panels,
-    lane_count,
-    query_batches,
-    reference_chunks,
-    spans,
-)
-from nearkin.engine.search.problem import PIECE_VALUES, Problem
+from nearkin.engine.search.chunks import as_panels, lane_count, query_batches, reference_chunks
+from nearkin.engine.search.problem import Problem
 
 LANES = lane_count(np.float64)
 _FILLS_A_PANEL = 4  # fewer queries are quicker one by one
@@ -70,7 +64,7 @@ def search_chunk(
     def search_span(span: slice) -> None:
         heaps = distances[span], indices[span]
         if _suits_panels(problem, queries):
-            scratch = aligned_zeros((ROWS, LANES), np.float64), np.empty(LANES)
+            scratch = aligned((ROWS, LANES), np.float64), np.empty(LANES)
             search_panels(problem.metric, as_panels(queries[span]), chunk, first, *scratch, *heaps)
         else:
             search_pairs(problem.metric, queries[span], chunk, np.arange(len(chunk)), first, *heaps)
@@ -95,7 +89,7 @@ def _measure_chunk(
     def measure_span(span: slice) -> None:
         metric, part = problem.metric, queries[span]
         if _suits_panels(problem, queries):
-            sums = aligned_zeros((ROWS, LANES), np.float64)
+            sums = aligned((ROWS, LANES), np.float64)
             measure_panels(metric, as_panels(part), chunk, first, sums, out[span])
         else:
             measure_pairs(metric, part, chunk, np.arange(len(chunk)), first, out[span])

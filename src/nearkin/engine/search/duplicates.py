@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from nearkin.engine.search.chunks import scattered, spans
-from nearkin.engine.search.problem import PIECE_VALUES, Problem
+from nearkin.engine.arrays import PIECE_VALUES, scattered, spans
+from nearkin.engine.search.problem import Problem
 
 _SAMPLE_ROWS = 512
 _FEWEST_QUERIES, _FEWEST_PAIRS = 200, 10_000_000  # smaller searches do not repay the sorting

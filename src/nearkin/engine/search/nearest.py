@@ -8,10 +8,10 @@ import numpy as np
 
 from nearkin.common.errors import InputError
 from nearkin.common.threads import map_in_threads
+from nearkin.engine.arrays import spans
 from nearkin.engine.kernels.heap import empty_heaps, sort_heaps
-from nearkin.engine.search.chunks import spans
 from nearkin.engine.search.duplicates import rows_worth_searching
-from nearkin.engine.search.problem import checked_problem
+from nearkin.engine.search.problem import Problem, References
 from nearkin.engine.search.routes import pick_route
 
 _SORTED_PER_TASK = 50_000
@@ -30,14 +30,23 @@ def nearest(
 
     Either side may be dense or sparse. The result is that of float64 arithmetic on direct
     differences, with ties to the lower index. `p` is the power of the minkowski distance.
+    Two frames are matched by their columns' names, and a Series or a dict is one query.
     """
-    problem = checked_problem(queries, references, distance, p)
-    count, available = problem.counts
-    if isinstance(k, bool) or not isinstance(k, Integral) or not 1 <= k <= available:
+    problem = References.checked(references, distance, p, threads).asked(queries, threads)
+    return solve(problem, checked_k(k, problem.counts[1]), threads)
+
+
+def checked_k(k: Any, available: int, what: str = "references") -> int:
+    if isinstance(k, bool) or not isinstance(k, Integral) or not 1 <= int(k) <= available:
         raise InputError(
-            f"k must be a whole number from 1 to the number of references, {available}, not {k}."
+            f"k must be a whole number from 1 to the number of {what}, {max(available, 0)}, "
+            f"not {k}."
         )
-    k, threads = int(k), problem.useful_threads(threads)
+    return int(k)
+
+
+def solve(problem: Problem, k: int, threads: int | None) -> tuple[np.ndarray, np.ndarray]:
+    count, threads = problem.counts[0], problem.useful_threads(threads)
     distances, indices = empty_heaps(count, k)
     kept = rows_worth_searching(problem, k)
     if kept is not None:

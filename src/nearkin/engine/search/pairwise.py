@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from nearkin.engine.search import direct
-from nearkin.engine.search.problem import checked_problem
+from nearkin.engine.search.problem import References
 
 
 def pairwise(
@@ -17,7 +17,7 @@ def pairwise(
     threads: int | None = None,
 ) -> np.ndarray:
     """A matrix with a row per query and a column per reference, of the values `nearest` gives."""
-    problem = checked_problem(queries, references, distance, p)
+    problem = References.checked(references, distance, p, threads).asked(queries, threads)
     threads = problem.useful_threads(threads)
     distances = np.empty(problem.counts)
     if problem.is_sparse:

@@ -1,8 +1,7 @@
 """What `nearest` and `pairwise` are given, checked once so that the kernels can trust it."""
 
 import math
-import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
@@ -10,11 +9,11 @@ import numpy as np
 
 from nearkin.common.errors import InputError, suggestion
 from nearkin.common.threads import thread_count
+from nearkin.engine.arrays import Rows, as_rows, checked_magnitude, largest_magnitude
 from nearkin.engine.kernels import metric as kinds
 from nearkin.engine.kernels.metric import Metric
-from nearkin.methods.distances import DISTANCES, SEARCHED_AS
-
-Rows = Any  # a two-dimensional array of real numbers, or a CSR array with sorted indices
+from nearkin.engine.search.columns import Names, positions_of, values_and_names
+from nearkin.methods.distances import DISTANCES, Distance
 
 _KINDS = {
     "euclidean": (kinds.EUCLIDEAN, 2.0),
@@ -24,7 +23,6 @@ _KINDS = {
     "inner_product": (kinds.INNER_PRODUCT, 2.0),
 }
 _MINKOWSKI_KINDS = {1.0: kinds.MANHATTAN, 2.0: kinds.EUCLIDEAN, 3.0: kinds.CUBIC}
-PIECE_VALUES = 2**16  # what one thread reads at a time stays in its cache
 _DENSE_FROM = 0.1  # sparse rows with this share of non-zeros are quicker made dense, chunk by chunk
 _WORTH_THREADS = 4_000_000  # fewer terms take less time than starting threads
 
@@ -33,7 +31,7 @@ _WORTH_THREADS = 4_000_000  # fewer terms take less time than starting threads
 class Problem:
     queries: Rows
     references: Rows
-    distance: str
+    distance: Distance
     metric: Metric
     largest: float  # the largest magnitude on either side
 
@@ -68,33 +66,57 @@ class Problem:
 
     def reported(self, distances: np.ndarray) -> np.ndarray:
         """Turn the distances searched by into those asked for, in place."""
-        if self.distance == "gaussian":
-            with np.errstate(over="ignore", under="ignore"):
-                np.square(distances, out=distances)
-                distances *= -0.5
-                return np.negative(np.exp(distances, out=distances), out=distances)
-        if not math.isfinite(_largest_magnitude(distances)):
-            remedy = " or lower p" if self.distance == "minkowski" else ""
+        if self.distance.from_searched:
+            self.distance.from_searched(distances)
+        elif not math.isfinite(largest_magnitude(distances)):
+            remedy = " or lower p" if self.distance.takes_p else ""
             raise InputError(
-                f"The {self.distance} distance overflows on values as large as "
+                f"The {self.distance.name} distance overflows on values as large as "
                 f"{self.largest:.3g}. Scale the data{remedy}."
             )
         return distances
 
 
-def checked_problem(queries: Any, references: Any, distance: str, p: float) -> Problem:
-    if not isinstance(distance, str) or distance not in DISTANCES:
-        raise InputError(f"Unknown distance '{distance}'. {suggestion(distance, DISTANCES)}")
-    queries, largest_query = _checked_rows(queries, "queries")
-    references, largest_reference = _checked_rows(references, "references")
-    width = references.shape[1]
-    if queries.shape[1] != width:
-        raise InputError(
-            f"The queries have {queries.shape[1]} columns, but the references have {width}."
-        )
-    kind, power = _minkowski(p) if distance == "minkowski" else _KINDS[SEARCHED_AS[distance]]
-    metric = Metric(kind, power, rounding=(4 * width + 16) * 2.0**-53)
-    return Problem(queries, references, distance, metric, max(largest_query, largest_reference))
+@dataclass(frozen=True)
+class References:
+    rows: Rows
+    names: Names
+    distance: Distance
+    metric: Metric
+    largest: float
+
+    @classmethod
+    def checked(cls, given: Any, distance: str, p: float, threads: int | None) -> "References":
+        if not isinstance(distance, str) or distance not in DISTANCES:
+            raise InputError(f"Unknown distance '{distance}'. {suggestion(distance, DISTANCES)}")
+        values, names = values_and_names(given)
+        rows = as_rows(values, "references", may_be_empty=True)
+        largest = checked_magnitude(rows, "references", threads=threads)
+        record = DISTANCES[distance]
+        kind, power = _minkowski(p) if record.takes_p else _KINDS[record.searched_as]
+        metric = Metric(kind, power, rounding=(4 * rows.shape[1] + 16) * 2.0**-53)
+        return cls(rows, names, record, metric, largest)
+
+    def kept(self) -> "References":
+        """With rows that the caller cannot change afterwards."""
+        owner = self.rows
+        while isinstance(getattr(owner, "base", None), np.ndarray):
+            owner = owner.base
+        is_fixed = isinstance(owner, np.ndarray) and not owner.flags.writeable
+        return self if is_fixed else replace(self, rows=self.rows.copy())
+
+    def asked(self, given: Any, threads: int | None) -> Problem:
+        """The search of these references for the `given` queries."""
+        values, names = values_and_names(given)
+        positions = positions_of(self.names, names)
+        queries, width = as_rows(values, "queries", may_be_empty=True), self.rows.shape[1]
+        if queries.shape[1] != width:
+            raise InputError(
+                f"The queries have {queries.shape[1]} columns, but the references have {width}."
+            )
+        largest = max(self.largest, checked_magnitude(queries, "queries", threads=threads))
+        queries = queries if positions is None else queries[:, positions]
+        return Problem(queries, self.rows, self.distance, self.metric, largest)
 
 
 def _minkowski(p: Any) -> tuple[int, float]:
@@ -103,49 +125,3 @@ def _minkowski(p: Any) -> tuple[int, float]:
     power = float(p)
     general = kinds.HALVES if power <= 16 and (2 * power).is_integer() else kinds.ANY_POWER
     return _MINKOWSKI_KINDS.get(power, general), power
-
-
-def _checked_rows(given: Any, name: str) -> tuple[Rows, float]:
-    """The rows, uncopied where possible, and their largest magnitude."""
-    sparse = sys.modules.get("scipy.sparse")  # if it is not loaded, nothing can be sparse
-    is_sparse = sparse is not None and sparse.issparse(given)
-    rows: Rows = given if is_sparse else _as_array(given, name)
-    if rows.ndim != 2:
-        raise InputError(
-            f"The {name} must have two dimensions, rows and columns, not shape {rows.shape}."
-        )
-    if rows.dtype.kind not in "biuf":
-        raise InputError(f"The {name} must be real numbers, not {rows.dtype.name}.")
-    if rows.shape[1] == 0:
-        raise InputError(f"The {name} have no columns.")
-    if sparse is not None and is_sparse:
-        rows = sparse.csr_array(rows)
-        if not rows.has_canonical_format:
-            rows = rows.copy()
-            rows.sum_duplicates()
-    largest = _largest_magnitude(rows.data if is_sparse else rows)
-    if not math.isfinite(largest):
-        found = "NaN" if math.isnan(largest) else "infinity"
-        raise InputError(f"The {name} contain {found}. Fill or drop those values first.")
-    return rows, largest
-
-
-def _as_array(given: Any, name: str) -> np.ndarray:
-    try:
-        rows = np.asarray(given)
-        return rows.astype(np.float64) if rows.dtype == object else rows
-    except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"The {name} must be equally long rows of numbers.") from error
-
-
-def _largest_magnitude(values: np.ndarray) -> float:
-    """NaN if any value is. It makes no copy, and reads each piece twice while that is in cache."""
-    lines = values.T if values.flags.f_contiguous else values
-    largest, step = 0.0, max(1, len(lines) * PIECE_VALUES // max(1, lines.size))
-    for start in range(0, len(lines) if lines.size else 0, step):
-        piece = lines[start : start + step]
-        highest, lowest = float(piece.max()), float(piece.min())
-        if math.isnan(highest):
-            return highest
-        largest = max(largest, highest, -lowest)
-    return largest

@@ -3,6 +3,7 @@
 import numpy as np
 
 from nearkin.common.threads import map_in_threads
+from nearkin.engine.arrays import PIECE_VALUES, aligned, read_only, scattered, spans
 from nearkin.engine.kernels.block import ROWS
 from nearkin.engine.kernels.metric import BY_PRODUCT, COSINE, EUCLIDEAN, INNER_PRODUCT
 from nearkin.engine.kernels.screen import (
@@ -15,17 +16,13 @@ from nearkin.engine.kernels.screen import (
 from nearkin.engine.search import direct
 from nearkin.engine.search.chunks import (
     REFERENCE_SIDE,
-    aligned_zeros,
     as_panels,
     float_rows,
     lane_count,
     query_batches,
-    read_only,
     reference_chunks,
-    scattered,
-    spans,
 )
-from nearkin.engine.search.problem import PIECE_VALUES, Problem
+from nearkin.engine.search.problem import Problem
 from nearkin.engine.search.projection import SAMPLE_ROWS, Projection
 from nearkin.engine.search.rounding import Rounding
 
@@ -169,8 +166,8 @@ class Screen:
                 scores=np.empty((LANES, room), np.float32),
                 rows=np.empty((LANES, room), np.int64),
                 lengths=np.empty(LANES, np.int64),
-                limits=aligned_zeros((LANES,), np.float32),
-                latest=aligned_zeros((ROWS, LANES), np.float32),
+                limits=aligned((LANES,), np.float32),
+                latest=aligned((ROWS, LANES), np.float32),
             )
             heaps = distances[span].copy(), indices[span].copy()
             search_screened(self.problem.metric, part, references, lists, allowances[span], *heaps)

@@ -4,12 +4,13 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from nearkin.common.threads import map_in_threads
+from nearkin.engine.arrays import Rows, aligned, scattered, spans
 from nearkin.engine.kernels.heap import empty_heaps
 from nearkin.engine.kernels.merge import Compressed, measure_sparse, sums_from_zero
 from nearkin.engine.kernels.metric import ANY_POWER, COSINE, HALVES, Metric, normalise
 from nearkin.engine.kernels.postings import Batch, Candidates, search_sparse
-from nearkin.engine.search.chunks import QUERY_SIDE, REFERENCE_SIDE, aligned_zeros, scattered, spans
-from nearkin.engine.search.problem import Problem, Rows
+from nearkin.engine.search.chunks import QUERY_SIDE, REFERENCE_SIDE
+from nearkin.engine.search.problem import Problem
 
 _MOST_QUERIES = 2048  # in a batch
 _MOST_CANDIDATES = 2**20
@@ -27,7 +28,7 @@ def search(problem: Problem, distances: np.ndarray, indices: np.ndarray, threads
     def search_span(span: slice) -> None:
         size = span.stop - span.start
         found = Candidates(
-            aligned_zeros((size,), np.float64),
+            aligned((size,), np.float64),
             np.full(size, np.inf),
             *empty_heaps(size, k),
             lower_bounds=np.empty((size, room)),
@@ -58,7 +59,7 @@ def _batch(queries: csr_array, metric: Metric) -> Batch:
     columns = np.flatnonzero(is_common & (metric.kind not in (HALVES, ANY_POWER)))
     slots = np.full(len(is_common), -1, np.int32)
     slots[columns] = np.arange(len(columns))
-    common = aligned_zeros((len(columns), count + -count % 8), np.float64)
+    common = aligned((len(columns), count + -count % 8), np.float64)
     if len(columns):
         common[:, :count] = by_column[:, columns].T.toarray()
     return Batch(rows, _sums(rows, metric), _compressed(by_column), slots, common)

@@ -3,17 +3,11 @@
 import numpy as np
 
 from nearkin.common.threads import map_in_threads
+from nearkin.engine.arrays import Rows, scattered, spans
 from nearkin.engine.kernels.heap import empty_heaps
 from nearkin.engine.kernels.tree import LEAF_ROWS, MOST_DEPTH, Tree, grow, search_tree
-from nearkin.engine.search.chunks import (
-    QUERY_SIDE,
-    REFERENCE_SIDE,
-    float_copy,
-    float_rows,
-    scattered,
-    spans,
-)
-from nearkin.engine.search.problem import Problem, Rows
+from nearkin.engine.search.chunks import QUERY_SIDE, REFERENCE_SIDE, float_copy, float_rows
+from nearkin.engine.search.problem import Problem
 
 _TREE_VALUES = 25_000_000  # every query searches every tree, so each is as large as memory allows
 _QUERIES_PER_TASK = 512
