@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from nearkin.common.errors import InputError
-from nearkin.data.read import arrow, delimited, limits
+from nearkin.data.read import delimited, grid, limits
 
 CLEAN = """\
 height,weight,town,kind
@@ -51,6 +51,7 @@ RESAVED = {
     "typographic minus": CLEAN.replace("-", "−"),
     "spreadsheet error": CLEAN.replace(",,", ",#DIV/0!,"),
     "all quoted": each_line(lambda line: '"' + line.replace(",", '","') + '"'),
+    "single quotes": each_line(lambda line: "'" + line.replace(",", "','") + "'"),
     "windows line ends": CLEAN.replace("\n", "\r\n"),
     "mac line ends": CLEAN.replace("\n", "\r"),
     "byte-order mark": f"\ufeff{CLEAN}",
@@ -88,6 +89,18 @@ def test_resaved_file_gives_the_clean_result(load, write, form):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_encoding_is_found(load, write, encoding):
     assert_clean(load(write(CLEAN, encoding=encoding), "kind"))
+
+
+@pytest.mark.parametrize("town", ["Århus", "Genève", "Coruña", "Tromsø", "Köln"])
+def test_small_western_file(load, write, town):
+    text = f"town,size,coast\n{town},3.5,yes\nOdense,2.1,no\nVejle,1.2,yes\nHerning,0.9,no\n"
+    assert load(write(text, encoding="cp1252"), "coast", id="town").ids[0] == town
+
+
+@pytest.mark.parametrize("note", ["'tis so", "'so' she said", "the girls'"])
+def test_apostrophes_are_no_quotes(load, write, note):
+    dataset = load(write(f"note,x,y\n'well',1,a\n{note},2,b\n'no',3,a\n"), "y", id="note")
+    assert note in dataset.ids.tolist()
 
 
 def zipped(content):
@@ -165,6 +178,8 @@ def test_header(load, write, text, names):
         ("1,5 2\n3,5 4,5\n", [[1.5, 2], [3.5, 4.5]]),
         ("1,5\n2,25\n", [[1, 5], [2, 25]]),
         ("1, 5\n2, 25\n", [[1, 5], [2, 25]]),
+        ("1.5,2,a|b\n3.5,4,a|c\n", [[1.5, 2], [3.5, 4]]),
+        ("1,5;2;a, b\n3,5;4;c\n", [[1.5, 2], [3.5, 4]]),
         ("1 2\t3\n4 5\t6\n", [[1, 2, 3], [4, 5, 6]]),
     ],
 )
@@ -246,6 +261,9 @@ LATE_CHANGES = {
     "dash": lambda lines: with_cell(lines, 1, "-"),
     "two lines in a cell": lambda lines: with_cell(lines, 3, '"x\ny"'),
     "short row": lambda lines: [*lines, "01500,1.5"],
+    "quotes": lambda lines: [line.replace(",x,", ',"x",') for line in lines],
+    "quotes after spaces": lambda lines: [line.replace(",x,", ', "x",') for line in lines],
+    "empty lines": lambda lines: [*lines[:900], "", "# checked", *lines[900:], ""],
     "totals": lambda lines: [*lines, ",Total,12,,"],
     "decimal commas": in_german,
     "thousands mark": lambda lines: in_german(with_cell(lines, 1, "1~234.5")),
@@ -257,8 +275,8 @@ LATE_CHANGES = {
 @pytest.fixture
 def treat_as_large(monkeypatch):
     def treat():
-        monkeypatch.setattr(delimited, "SAMPLE_BYTES", 1000)
-        monkeypatch.setattr(arrow, "_BLOCK_BYTES", 8000)
+        monkeypatch.setattr(delimited, "LARGE_BYTES", 1000)
+        monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 8000)
 
     return treat
 
@@ -277,11 +295,34 @@ def test_large_file_reads_as_a_small_one_does(load, write, treat_as_large, chang
     np.testing.assert_array_equal(large.ids, small.ids)
 
 
-@pytest.mark.parametrize("change", ["title", "blank", "decimal commas"])
-def test_regular_large_file_is_left_to_arrow(load, write, treat_as_large, monkeypatch, change):
+@pytest.mark.parametrize("change", ["title", "blank", "decimal commas", "short row", "quotes"])
+def test_even_blocks_are_split_in_bulk(load, write, treat_as_large, monkeypatch, change):
     treat_as_large()
-    monkeypatch.delattr(delimited, "build_table")
+    in_bulk, add = [], grid.TableBuilder.add_columns
+
+    def count(builder, columns, release):
+        in_bulk.append(len(columns[0]))
+        add(builder, columns, release)
+
+    monkeypatch.setattr(grid.TableBuilder, "add_columns", count)
     assert load(write("\n".join(LATE_CHANGES[change](long_table()))), -1).description.rows == 1500
+    assert sum(in_bulk) > 800  # the first 500 lines give the layout
+
+
+def test_cells_of_several_lines_may_cross_the_end_of_a_block(load, write, treat_as_large):
+    treat_as_large()
+    lines = [f'{row % 2},"{row} one\n0,two\n1,three"' for row in range(3000)]
+    dataset = load(write("\n".join(["kind,note", *lines])), "kind", text=["note"])
+    assert dataset.target.tolist() == [0, 1] * 1500
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"), [('"x', "line 1201: a quoted cell"), ("x,x", "row 1200: 6 cells")]
+)
+def test_fault_late_in_a_large_file_has_its_place(load, write, treat_as_large, cell, message):
+    treat_as_large()
+    with pytest.raises(InputError, match=message):
+        load(write("\n".join(with_cell(long_table(), 3, cell))), "kind")
 
 
 @pytest.mark.parametrize("respell", [list, in_german])

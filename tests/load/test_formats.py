@@ -1,88 +1,14 @@
-import datetime
+import gzip
 
 import numpy as np
-import openpyxl
-import pandas as pd
 import pytest
 from scipy import io, sparse
+from sklearn.datasets import dump_svmlight_file
 
 from nearkin.common.errors import InputError
 
 MATRIX = np.array([[1, 0, 2], [0, 3, 0], [4, 0, 0], [0, 0, 5]], np.float32)
 LABELS = np.array([1, 0, 1, 0])
-
-
-def test_workbook(load, tmp_path):
-    workbook = openpyxl.Workbook()
-    workbook.active.append(["About this file"])
-    sheet = workbook.create_sheet("Data")
-    for row in (["A title"], [], ["day", "size", "kind"]):
-        sheet.append(row)
-    for day, size, kind in ((3, 1.234, 1), (1, 0.1 + 0.7, 2), (2, None, 1)):
-        sheet.append([datetime.date(2024, 1, day), size, kind])
-    workbook.save(path := tmp_path / "book.XLSX")
-
-    for options in ({}, {"sheet": "data"}, {"sheet": 2, "skip_rows": 2, "decimal": ","}):
-        dataset = load({"path": path, **options}, "kind", order_columns=["day"])
-        np.testing.assert_array_equal(dataset.features.numbers[:, 0], [1.234, 0.1 + 0.7, np.nan])
-        assert dataset.description.classes == ["1", "2"]
-        assert dataset.keys["day"].tolist() == [2, 0, 1]
-    with pytest.raises(InputError, match=r"no sheet 'Other'. Its sheets are: Sheet, Data"):
-        load({"path": path, "sheet": "Other"}, "kind")
-
-
-def test_cell_merged_over_rows_is_in_each(load, tmp_path):
-    workbook = openpyxl.Workbook()
-    for row in ([], [None, "kind", "x"], [None, "a", 1], [None, None, 2], [None, "b", 3]):
-        workbook.active.append(row)
-    workbook.active.merge_cells("B3:B4")
-    workbook.save(path := tmp_path / "book.xlsx")
-    assert load(path, 1).target.tolist() == [0, 0, 1]
-
-
-def test_text_with_a_workbook_extension(load, write):
-    assert load(write("x\tkind\n1\ta\n2\tb\n", "export.xls"), "kind").description.rows == 2
-
-
-def test_parquet(load, tmp_path):
-    frame = pd.DataFrame(
-        {
-            "count": pd.array([1, None, 3], "Int64"),
-            "grade": pd.Categorical(["1", "2", "1"]),
-            "when": pd.to_datetime(["2024-03-01", "2024-01-01", "2024-02-01"], utc=True),
-            "vector": [[0.5, 1.5], [2.5, 3.5], [4.5, 5.5]],
-            "kind": [True, False, True],
-        },
-        index=[7, 3, 9],
-    )
-    frame.to_parquet(path := tmp_path / "rows.parquet")
-    dataset = load(path, -1, order_columns=["when"])
-    assert dataset.description.features == ["count", "grade", "vector_1", "vector_2"]
-    np.testing.assert_array_equal(dataset.features.numbers[1], [np.nan, 2.5, 3.5])
-    assert dataset.description.levels == {"grade": ["1", "2"]}
-    assert dataset.description.classes == ["False", "True"]
-    assert dataset.ids.tolist() == ["7", "3", "9"]
-    assert dataset.keys["when"].tolist() == [2, 0, 1]
-
-
-ARFF = """\
-% A comment
-@RELATION toy
-@attribute 'due date' date "yyyy-MM-dd"
-@attribute size integer
-@attribute grade {1, 2}
-@attribute class {'no way', yes}
-@data
-2024-01-01,1.5,1,'no way'
-2024-01-02,?,2,yes
-"""
-
-
-def test_arff(load, write):
-    dataset = load(write(ARFF, "toy"), "class")
-    np.testing.assert_array_equal(dataset.features.numbers, [[1.5], [np.nan]])
-    assert dataset.description.levels == {"grade": ["1", "2"]}
-    assert dataset.description.classes == ["no way", "yes"]
 
 
 def test_narrow_full_libsvm_is_dense(load, write):
@@ -102,6 +28,19 @@ def test_sparse_libsvm_keeps_its_first_index_for_the_test_file(load, write):
         [0, 4, 0],
         [0, 7, 0],
     ]
+
+
+def test_libsvm_from_its_usual_writer(load, tmp_path):
+    matrix = sparse.random(60, 2000, 0.01, "csr", random_state=0)
+    data, test, several = (str(tmp_path / name) for name in ("data", "test", "several"))
+    dump_svmlight_file(matrix, np.arange(60) % 3, data, zero_based=False, comment="generated")
+    np.testing.assert_allclose(load(data).features.counts.data, matrix.data)
+    dump_svmlight_file(np.eye(3), [0, 1, 2], test, zero_based=True)
+    with pytest.raises(InputError, match="test, line 1: there is an index 0"):
+        load(data, test_file=test)
+    dump_svmlight_file(np.eye(2), [[0, 1, 1], [1, 0, 0]], several, multilabel=True)
+    with pytest.raises(InputError, match="line 1: '1,2' is several labels"):
+        load(several)
 
 
 def test_dates_and_times_between_spaces_are_no_libsvm(load, write):
@@ -175,6 +114,28 @@ def test_sparse_matrix(load, save, tmp_path, name, store):
     assert dataset.description.stored_counts == 5
 
 
+@pytest.mark.parametrize("name", ["counts.mtx", "counts", "counts.mtx.gz"])
+def test_matrix_market_of_a_real_size(load, write, tmp_path, name):
+    matrix = sparse.random(400, 300, 0.1, random_state=0)
+    io.mmwrite(plain := tmp_path / "plain.mtx", matrix, precision=17)
+    content = gzip.compress(plain.read_bytes()) if name.endswith("gz") else plain.read_bytes()
+    counts = load(write(content, name), task="cluster").features.counts
+    np.testing.assert_array_equal(counts.toarray(), matrix.toarray())
+
+
+def test_transposed_matrices(load, save, tmp_path):
+    np.savez(archive := tmp_path / "x.npz", X=MATRIX.T, y=LABELS)
+    io.mmwrite(market := tmp_path / "x.mtx", sparse.coo_array(MATRIX.T))
+    labels = {"labels": save("y.npy", LABELS), "transpose": True}
+    for source in (
+        {"path": archive, "transpose": True},
+        {"path": save("x.npy", MATRIX.T)} | labels,
+    ):
+        np.testing.assert_array_equal(load(source).features.numbers, MATRIX)
+    counts = load({"path": market} | labels).features.counts
+    np.testing.assert_array_equal(counts.toarray(), MATRIX)
+
+
 def test_pickle_needs_permission(load, save):
     bundle = np.empty(4, object)
     bundle[:] = [sparse.csr_matrix(MATRIX), LABELS, np.array(["oil", "gas"]), ["x", "y", "z"]]
@@ -205,7 +166,10 @@ def test_matrix_faults(load, save, write):
         load(write(huge, "huge.mtx"), task="cluster")
 
 
-@pytest.mark.parametrize("name", ["x.xlsx", "x.npz", "x.arff", "x.npy", "x.parquet", "x.mtx"])
+@pytest.mark.parametrize(
+    "name",
+    ["x.xlsx", "x.npz", "x.arff", "x.npy", "x.parquet", "x.mtx", "x.feather", "x.dta", "x.jsonl"],
+)
 def test_damaged_file_is_an_input_error(load, write, name):
     start = {"x.npy": b"\x93NUMPY", "x.parquet": b"PAR1", "x.mtx": b"%%MatrixMarket"}
     with pytest.raises(InputError, match="cannot be read"):

@@ -6,22 +6,21 @@ dependencies:
   - pip
   - pip:
       - chardet>=7.8
-      - clevercsv>=0.8
       - jinja2>=3.1
-      - liac-arff>=2.5
       - matplotlib>=3.10
-      - numba>=0.68
-      - numpy>=2.2
-      - pandas>=3.0
+      - numba>=0.61,<0.69
+      - numpy>=2.0
+      - pandas>=2.2.2
       - platformdirs>=4
       - psutil>=6
-      - pyarrow>=20
+      - pyarrow>=18
       - pydantic>=2.11
       - pygments>=2.18
       - python-calamine>=0.12
       - pyyaml>=6
       - rich>=13
+      - scikit-learn>=1.6
       - scipy>=1.15
+      - smart-open>=7.3
       - snakemake>=9.27,<10
       - threadpoolctl>=3.5
-      - scikit-learn>=1.6

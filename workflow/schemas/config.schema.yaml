@@ -422,7 +422,8 @@ $defs:
         title: Path
       format:
         anyOf:
-        - enum: [delimited, excel, parquet, arff, libsvm, numpy, matrix_market, folder]
+        - enum: [delimited, excel, parquet, feather, stata, json_lines, arff, libsvm, numpy, matrix_market,
+            folder]
           type: string
         - {type: 'null'}
         default: null
@@ -478,12 +479,19 @@ $defs:
         default: null
         description: The Excel sheet, by name or position.
         title: Sheet
+      transpose:
+        anyOf:
+        - {type: boolean}
+        - {type: 'null'}
+        default: null
+        description: Whether the samples are in columns instead of rows.
+        title: Transpose
       missing:
         anyOf:
         - {}
         - {type: 'null'}
         default: null
-        description: Values that mean missing.
+        description: 'Values that mean missing: a list, or one for each column, as in `{level: [0]}`.'
         title: Missing
       date_format:
         anyOf:

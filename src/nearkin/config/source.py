@@ -3,7 +3,7 @@
 from pathlib import PurePath
 from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PlainValidator, TypeAdapter, model_validator
 
 from nearkin.common.errors import listing
 from nearkin.config.fields import (
@@ -25,7 +25,21 @@ GENERATORS = {
     "topics": {"rows", "topics", "words", "length", "seed"},
 }
 _GENERATOR_KEYS = {"generate"}.union(*GENERATORS.values())
-_FORMATS = ("delimited", "excel", "parquet", "arff", "libsvm", "numpy", "matrix_market", "folder")
+_FORMATS = (
+    *("delimited", "excel", "parquet", "feather", "stata", "json_lines", "arff", "libsvm"),
+    *("numpy", "matrix_market", "folder"),
+)
+
+
+def _markers(value: Any) -> Any:
+    """One list for all columns, or a list for each of some. Their keys are text once saved."""
+    if isinstance(value, dict):
+        by_column = TypeAdapter(dict[Column, Many[Label]]).validate_python(value)
+        return {str(column): markers for column, markers in by_column.items()}
+    return TypeAdapter(Many[Label]).validate_python(value)
+
+
+Markers = Annotated[Any, PlainValidator(_markers, json_schema_input_type=Any)]
 
 
 class Source(Section):
@@ -40,7 +54,10 @@ class Source(Section):
     skip_rows: int | None = setting(None, "Lines above the table.", ge=0)
     encoding: str | None = setting(None, "The text encoding.")
     sheet: Column | None = setting(None, "The Excel sheet, by name or position.")
-    missing: Many[Label] | None = setting(None, "Values that mean missing.")
+    transpose: bool | None = setting(None, "Whether the samples are in columns instead of rows.")
+    missing: Markers | None = setting(
+        None, "Values that mean missing: a list, or one for each column, as in `{level: [0]}`."
+    )
     date_format: str | None = setting(None, "How dates are written, such as `%d/%m/%Y`.")
     labels: str | None = setting(None, "A matrix's labels: a file, or a key in the .npz.")
     key: str | None = setting(None, "The features' key in an .npz.")

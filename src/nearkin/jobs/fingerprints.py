@@ -23,9 +23,7 @@ _LIBRARIES = {
     "pandas": "pandas",
     "pyarrow": "pyarrow",
     "chardet": "chardet",
-    "clevercsv": "clevercsv",
     "python_calamine": "python-calamine",
-    "arff": "liac-arff",
     "matplotlib": "matplotlib",
     "sklearn": "scikit-learn",
 }

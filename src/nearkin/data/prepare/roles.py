@@ -148,7 +148,7 @@ def assign_roles(table: Table, request: Request, target: str | None) -> Roles:
             role, spare[name] = "unused", guess
         elif not is_asked_for and wanted and not is_profiled:
             role, reason = "unused", "not listed under `features`"
-        if role == "number" and guess.kind is Kind.DATE and not guess.numeric:
+        if role == "number" and guess.kind is Kind.DATE and not (guess.numeric and name in forced):
             roles.dates.append(name)
             reason = "dates, as days since 1970"
         elif role == "category" and clustering:

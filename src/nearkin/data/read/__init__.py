@@ -1,5 +1,7 @@
 """From a file, a frame or a generator to a `Table`.
 
-`sources` picks a reader, and each reader returns a `Table`. `layout` and `grid` find the table
-among a sheet's or a file's cells. `align` matches further files to the first.
+`sources` unpacks a file, asks `formats` what it is, and calls that format's reader. `layout`,
+`headings` and `grid` find the table among the cells of a sheet or a text file. `typed` serves the
+formats that declare their types, and frames. `markers` tells each column how its cells are
+written, and `align` matches further files to the first.
 """

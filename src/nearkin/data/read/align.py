@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from nearkin.common.errors import InputError, listing
+from nearkin.data.read.markers import mark_missing
 from nearkin.data.read.matrices import as_columns
 from nearkin.data.read.table import Table, match_name
 
@@ -57,4 +58,8 @@ def align(
         )
     columns = table.select(list(found.values()))
     renamed = [replace(column, name=name) for name, column in zip(found, columns, strict=True)]
-    return replace(table, columns=renamed)
+    table = replace(table, columns=renamed)
+    if not table.missing:
+        return table
+    data = Table(table.origin, [replace(renamed[0], name=name) for name in names])
+    return mark_missing(table, {data.find(c, "missing"): own for c, own in table.missing.items()})

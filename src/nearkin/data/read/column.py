@@ -9,9 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from nearkin.data.read.notation import Notation, clean, number_text
+from nearkin.data.read.notation import Notation, clean, is_number, number_text
 
 UUIDS = "UUIDs"  # opaque, but fit to be ids
+
+
+def cell_text(value: Any) -> str:
+    """A value from a typed source, as it would stand in a text file."""
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, float | np.floating):
+        return number_text(float(value))
+    return "" if value is None else str(value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +48,12 @@ class Column:
 
     def __len__(self) -> int:
         return len(self.cells)
+
+    def as_exported(self) -> Column:
+        """Exports often store every column as text, so in a file, mostly numbers are numbers."""
+        sample = [text for text in self.typed[0][:200] if text] if self.literal else []
+        are_numbers = sum(map(is_number, sample)) > len(sample) / 2
+        return replace(self, literal=False) if are_numbers else self
 
     def take(self, rows: np.ndarray) -> Column:
         if self.texts is None:

@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 
+from nearkin.common.errors import InputError
 from nearkin.data.read.column import Column
 from nearkin.data.read.table import Table
 
@@ -19,14 +20,25 @@ _DATE = (
     rf"({_DAY}\.?[- /]?{_MONTH},?[- /]?\d{{2,4}}|{_MONTH}[- ]({_DAY},?[- ])?\d{{2,4}})"
 )
 _MOMENT = re.compile(rf"(?P<date>{_DATE})(,?[ t](?P<time>{_TIME}))?|{_TIME}", re.IGNORECASE)
-_DATE_NAME = re.compile(r"(?<![a-zA-Z])(date|Date|DATE)(?![a-z])|(?<=[a-z])Date")
+_DATE_NAME = re.compile(r"\b(date(time)?|datum|fecha|dob|birthday|timestamp)\b|\w (at|on)$|^day$")
+_SERIAL_OF_1970 = 25_569  # spreadsheets count days from the end of 1899
 _SECONDS_A_DAY = 86_400
+
+
+def _are_serials(numbers: np.ndarray) -> np.ndarray:
+    return (numbers > 10_000) & (numbers < 80_000)  # from 1927 to 2119
+
+
+def _are_run_together(numbers: np.ndarray) -> np.ndarray:
+    return (numbers > 1800_00_00) & (numbers < 2200_00_00)
 
 
 def holds_dates(column: Column, texts: Iterable[str]) -> bool:
     """Whether a column's distinct `texts` are dates or times of day."""
     sample = list(islice(texts, 200))
     found = sum(bool(_MOMENT.fullmatch(text)) for text in sample)
+    if found > len(sample) / 10:  # a spreadsheet shows a date without its format as a number
+        found += int(_are_serials(column.notation.read(sample)[0]).sum())
     if found <= 0.8 * len(sample) and (spelling := column.notation.date_format):
         found = int(np.isfinite(_parse(sample, spelling)).sum())
     return found > 0.8 * len(sample)
@@ -34,17 +46,20 @@ def holds_dates(column: Column, texts: Iterable[str]) -> bool:
 
 def holds_numbered_dates(name: str, numbers: np.ndarray) -> bool:
     """Whether a column called a date holds a spreadsheet's day numbers, or 20240131."""
-    if not _DATE_NAME.search(name):
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_\d]+", " ", name).lower().strip()
+    if not _DATE_NAME.search(words):
         return False
-    low, high = numbers.min(), numbers.max()
-    return bool((low > 10_000 and high < 80_000) or (low > 1800_00_00 and high < 2200_00_00))
+    return bool(_are_serials(numbers).all() or _are_run_together(numbers).all())
 
 
 def _parse(texts: list[str], spelling: str) -> np.ndarray:
     """Days since 1970, or NaN."""
     import pandas as pd
 
-    moments = pd.to_datetime(texts, format=spelling, utc=True, errors="coerce")
+    try:
+        moments = pd.to_datetime(texts, format=spelling, utc=True, errors="coerce")
+    except (ValueError, re.error) as error:
+        raise InputError(f"The date format {spelling} is not valid: {error}.") from error
     return np.asarray((moments - pd.Timestamp("1970", tz="UTC")).total_seconds()) / _SECONDS_A_DAY
 
 
@@ -94,16 +109,31 @@ def read_dates(table: Table, column: Column, day_first: bool | None) -> np.ndarr
     """Each row's days since 1970, NaN for a blank."""
     texts, cells = column.typed
     spelling = column.notation.date_format
+    numbers = column.notation.read([text if ":" not in text else "" for text in texts])[0]
     days = _parse(texts, spelling) if spelling else np.full(len(texts), np.nan)
+    days = np.where(np.isnan(days) & _are_serials(numbers), numbers - _SERIAL_OF_1970, days)
     # `date_format` is shared by all columns and files, and some may spell their dates out.
     rest = [
         position
         for position in np.flatnonzero(np.isnan(days)).tolist()
         if not (spelling and re.match(_YEAR_LAST, texts[position]))
     ]
-    days[rest] = _parse([_year_first(texts[position], day_first) for position in rest], "mixed")
+    plain = _are_run_together(numbers)
+    spelled = [texts[p][:8] if plain[p] else _year_first(texts[p], day_first) for p in rest]
+    days[rest] = _parse(spelled, "mixed")
     blank = column.is_blank()
     if (wrong := np.isnan(days)[cells] & ~blank).any():
         fit = f"does not fit `date_format: {spelling}`" if spelling else "is no known form of date"
         raise table.fault(column, wrong, f"{fit}. Correct it, or set `date_format:` under `data:`.")
     return np.where(blank, np.nan, days[cells])
+
+
+def respell_dates(table: Table, column: Column, spelling: str) -> Column:
+    """Dates in a format that their file declares, written year first."""
+    texts, cells = column.typed
+    days = _parse(texts, spelling)
+    if (wrong := np.isnan(days)[cells] & ~column.is_blank()).any():
+        raise table.fault(column, wrong, f"does not fit its declared format, {spelling}.")
+    moments = np.round(days * _SECONDS_A_DAY * 1000).astype("datetime64[ms]")
+    spelled = np.where(np.isnan(days), "", np.datetime_as_string(moments, "auto"))
+    return Column.from_texts(column.name, spelled.tolist(), cells, literal=True)

@@ -1,142 +1,77 @@
-"""Tables that are not delimited text: workbooks, Parquet, ARFF, and folders of documents."""
+"""Which format a file has, or what it is if it cannot be read."""
 
 import re
-from contextlib import suppress
-from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
-from nearkin.common.errors import InputError, counted, listing
-from nearkin.common.memory import require_memory
-from nearkin.data.read.arrays import cell_text
-from nearkin.data.read.column import Column
-from nearkin.data.read.grid import build_table, trim
-from nearkin.data.read.layout import HEAD_ROWS, Expectation, extent, find_layout
-from nearkin.data.read.notation import Notation
-from nearkin.data.read.streams import find_encoding, open_lines, require_small_archive
-from nearkin.data.read.table import LABELS, Source, Table, distinct_names, match_name
+from nearkin.common.errors import InputError
+from nearkin.data.read.streams import DataFile, is_clutter
 
-_OTHER_TYPES = re.compile(
-    r"""^(\s*@attribute\s+('[^']*'|"[^"]*"|\S+)\s+)((?P<date>date)|integer)\b.*""", re.IGNORECASE
-)
-
-
-def _choose_sheet(path: Path, workbook: Any, wanted: str | int | None) -> Any:
-    from python_calamine import SheetVisibleEnum
-
-    names = workbook.sheet_names
-    if wanted is None:
-        shown = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    elif isinstance(wanted, int) and 0 < abs(wanted) <= len(names):
-        shown = [names[wanted - 1 if wanted > 0 else wanted]]
-    elif (name := match_name(str(wanted), names)) is not None:
-        shown = [name]
-    else:
-        raise InputError(f"{path} has no sheet '{wanted}'. Its sheets are: {listing(names)}.")
-    sheets = [workbook.get_sheet_by_name(name, load_merged_cells=True) for name in shown or names]
-    # A cover sheet or a page of notes is far smaller than the data.
-    largest = max(sheet.height * sheet.width for sheet in sheets)
-    return next(sheet for sheet in sheets if sheet.height * sheet.width >= largest / 10)
-
-
-def _sheet_rows(sheet: Any, decimal: str, skipped: int) -> list[list[str]]:
-    """The cells as text, from the first column in use. A cell merged over rows is in each."""
-    from python_calamine import MergedCellsNotSupported
-
-    rows = [
-        [cell_text(c).replace(".", decimal) if isinstance(c, float) else cell_text(c) for c in row]
-        for row in sheet.to_python()
-    ]
-    top, left = sheet.start or (0, 0)
-    with suppress(MergedCellsNotSupported):
-        for (first, column), (last, last_column) in sheet.merged_cell_ranges:
-            if first >= top and left <= column == last_column < left + sheet.width:
-                for row in rows[first - top + 1 : last - top + 1]:
-                    row[column - left] = rows[first - top][column - left]
-    return rows[max(0, skipped - top) :]
+_BY_SUFFIX = {
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".ods"), "excel"),
+    **dict.fromkeys((".libsvm", ".svm", ".svmlight"), "libsvm"),
+    **dict.fromkeys((".jsonl", ".ndjson"), "json_lines"),
+    ".arff": "arff",
+    ".dta": "stata",
+    ".feather": "feather",
+    ".npz": "numpy",
+    ".parquet": "parquet",
+}
+_MARK = rb"(\xef\xbb\xbf)?"
+_BY_FIRST_BYTES = {
+    rb"\x93NUMPY": "numpy",
+    rb"PAR1\x15": "parquet",
+    rb"ARROW1\0": "feather",
+    rb"<stata_dta>": "stata",
+    rb"\xd0\xcf\x11\xe0|PK\x03\x04": "excel",
+    rb"(?i)%%MatrixMarket": "matrix_market",
+    rb"(?i)" + _MARK + rb"(\s|%.*\n)*@relation": "arff",
+    _MARK + rb'\{\s*".*\}\s*\n\{': "json_lines",
+    # After any comments and bare labels, a line of a label and index:value pairs, perhaps cut off.
+    _MARK + rb"(#.*\n|[-+\d. \r]*\n)*[+-]?[\w.]+(,\d+)*( +qid:\d+)?([ \t]+\d+:[-+.\deE]+)+"
+    rb"[ \t\r]*(#|\n|\S*\Z)": "libsvm",
+}
+_NOT_READ = {
+    "JSON": ".json",
+    "XML": ".xml",
+    "a web page": ".html .htm",
+    "a document": ".pdf .doc .docx .odt .rtf .ppt .pptx",
+    "a Python pickle": ".pkl .pickle .joblib",
+    "HDF5": ".h5 .hdf5 .h5ad",
+    "NetCDF": ".nc",
+    "a MATLAB file": ".mat",
+    "an SPSS file": ".sav .zsav .por",
+    "a SAS file": ".sas7bdat .xpt",
+    "an R file": ".rds .rda .rdata",
+    "a database": ".sqlite .sqlite3 .duckdb .mdb .accdb .dbf",
+    "an Apple Numbers file": ".numbers",
+    "an archive": ".tar .tgz .7z .rar .zst .lz4",
+}
+_MARKUP = _MARK + rb"\s*<(\?xml|!doctype|html|table)\b"
 
 
-def read_excel(path: Path, source: Source, expected: Expectation) -> Table:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    require_small_archive(path)
-    try:
-        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
-            sheet = _choose_sheet(path, workbook, source.get("sheet"))
-            sheets = len(workbook.sheet_names)
-    except CalamineError as error:
-        raise InputError(
-            f"{path} cannot be read as a workbook: {error}. Save it again without a password, "
-            "or set `format:` under `data:`."
-        ) from error
-    decimal = Notation.from_options(source).decimal or "."
-    rows = _sheet_rows(sheet, decimal, source.get("skip_rows", 0))
-    if not any(map(extent, rows[:HEAD_ROWS])):
-        raise InputError(f"{path}: the sheet '{sheet.name}' is empty.")
-    layout = find_layout(rows[:HEAD_ROWS], source.get("header"), expected)
-    table = trim(build_table(str(path), layout, rows[layout.start :]), source, expected)
-    table.settled["usual_decimal"] = decimal
-    if sheets > 1:
-        table.notes.insert(0, f"Read the sheet '{sheet.name}', one of {sheets}.")
-    return table
+def _folder_format(folder: DataFile) -> str:
+    """Parquet may be partitioned into sub-folders, beside markers such as _SUCCESS."""
+    for path in folder.path.rglob("*"):
+        if path.is_file() and not is_clutter(path.relative_to(folder.path)):
+            if path.suffix.lower() == ".txt":
+                break
+            if DataFile(path, "").first_bytes(5) == b"PAR1\x15":
+                return "parquet"
+    return "folder"
 
 
-def read_parquet(path: Path, source: Source, expected: Expectation) -> Table:
-    from nearkin.data.read import columnar
-
-    return columnar.read_parquet(path)
-
-
-def read_arff(path: Path, source: Source, expected: Expectation) -> Table:
-    import arff
-
-    with open_lines(path, source.get("encoding") or find_encoding(path)) as lines:
-        # The library knows no date attribute, and would cut the fractions off an integer one.
-        retyped = (
-            _OTHER_TYPES.sub(lambda m: m[1] + ("string" if m["date"] else "numeric"), line)
-            for line in lines
-        )
-        try:
-            content = arff.load(retyped)
-        except arff.ArffException as error:
-            raise InputError(f"{path} cannot be read as ARFF: {error}") from error
-    names = distinct_names(name for name, _ in content["attributes"])
-    columns = [
-        replace(Column.from_texts(name, map(cell_text, cells)), nominal=isinstance(kind, list))
-        for name, (_, kind), cells in zip(
-            names, content["attributes"], zip(*content["data"], strict=True), strict=False
-        )
-    ]
-    return Table(str(path), columns, settled={"usual_decimal": "."})
-
-
-def read_folder(path: Path, source: Source, expected: Expectation) -> Table:
-    """Each file is a row, and the sub-folder that it lies in is its class."""
-    inside = sorted(file.relative_to(path) for file in path.rglob("*") if file.is_file())
-    files = [file for file in inside if not any(part.startswith(".") for part in file.parts)]
-    files = [file for file in files if file.name.lower() not in ("thumbs.db", "desktop.ini")]
-    classed = [file for file in files if len(file.parts) > 1]
-    loose = len(files) - len(classed)
-    files = classed or files
-    if not files or files[0].suffix.lower() in (".csv", ".tsv", ".xlsx", ".png", ".jpg", ".jpeg"):
-        raise InputError(
-            f"{path} is a folder without text documents. Name the data file itself, or list "
-            "several under `path:`."
-        )
-    require_memory(6.0 * sum((path / file).stat().st_size for file in files), str(path))
-    documents = []
-    for file in files:
-        with open_lines(path / file, source.get("encoding") or find_encoding(path / file)) as lines:
-            documents.append("".join(lines))
-    columns = [
-        Column.from_texts("file", (file.as_posix() for file in files)),
-        Column.from_texts("text", documents),
-    ]
-    table = Table(str(path), columns, documents=True)
-    if classed:
-        table.columns.append(Column.from_texts(LABELS, (file.parts[0] for file in files)))
-        table.labels = LABELS
-        table.notes += [f"Skipped {counted(loose, 'file')} outside the class folders."] * (
-            loose > 0
-        )
-    return table
+def find_format(file: DataFile) -> str:
+    if file.path.is_dir():
+        return _folder_format(file)
+    if file.suffix in _BY_SUFFIX:
+        return _BY_SUFFIX[file.suffix]
+    start = file.first_bytes(2**16)
+    start = start[: start.rfind(b"\n") + 1] or start
+    signs = _BY_FIRST_BYTES.items()
+    found = next((kind for sign, kind in signs if re.match(sign, start)), "delimited")
+    for what, suffixes in _NOT_READ.items():
+        if file.suffix in suffixes.split() and found != "json_lines":
+            remedy = "Unpack it" if what == "an archive" else "Save the table as CSV or Parquet"
+            raise InputError(f"{file} is {what}, and {file.suffix} files are not read. {remedy}.")
+    if found == "delimited" and re.match(_MARKUP, start, re.IGNORECASE):
+        raise InputError(f"{file} holds a web page or XML. Save the table as CSV or .xlsx.")
+    return found

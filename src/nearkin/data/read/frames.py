@@ -11,8 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from nearkin.data.read.arrays import cell_text
-from nearkin.data.read.column import UUIDS, Column
+from nearkin.data.read.column import UUIDS, Column, cell_text
 from nearkin.data.read.table import Table
 from nearkin.data.read.typed import coded_column, distinctly_named, opaque_column, typed_columns
 

@@ -1,7 +1,7 @@
 """From rows of cells to a table of columns, without the rows that are no data."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -9,7 +9,8 @@ import numpy as np
 
 from nearkin.common.errors import InputError, counted
 from nearkin.data.read.column import Column, join_columns
-from nearkin.data.read.layout import Expectation, Layout, Row, cell_at, extent, filled
+from nearkin.data.read.headings import Row, cell_at, extent, filled
+from nearkin.data.read.layout import HEAD_ROWS, Expectation, Layout, find_layout, transposed
 from nearkin.data.read.notation import (
     Notation,
     evident_decimal,
@@ -41,63 +42,81 @@ def measured_columns(body: Sequence[Row], width: int, decimal: str | None) -> di
     return found
 
 
-def join_blocks(blocks: Sequence[Column], mark: str | None) -> Column:
-    """A column read block by block. `mark` is its decimal mark if it is a measured one."""
-    if mark == ",":
-        blocks = [replace(block, notation=Notation(decimal=mark)) for block in blocks]
-    return join_columns(blocks)
+class TableBuilder:
+    """Gathers a table's columns block by block. `strict` refuses short rows instead of padding."""
+
+    def __init__(
+        self, origin: str, layout: Layout, measured: Mapping[int, str], strict: bool = False
+    ) -> None:
+        self.origin, self.layout, self.measured, self.strict = origin, layout, measured, strict
+        self.pieces: list[list[Column]] = [[] for _ in layout.names]
+        self.release: Callable[[], None] = lambda: None
+        self.rows = 0
+        self.short: list[int] = []
+
+    def add_rows(self, rows: Iterable[Row]) -> None:
+        fitted = self._fitted(rows)
+        while block := list(islice(fitted, max(100, _CELLS_AT_ONCE // len(self.pieces)))):
+            for position, cells in enumerate(zip(*block, strict=True)):
+                name, mark = self.layout.names[position], self.measured.get(position)
+                numbers = plain_numbers(cells, mark) if mark else None
+                piece = Column.from_texts(name, cells) if numbers is None else Column(name, numbers)
+                self.pieces[position].append(piece)
+
+    def add_columns(self, columns: Sequence[Column], release: Callable[[], None]) -> None:
+        """A block that is already split. `release` frees its memory once it has been copied."""
+        self.release = release
+        self.rows += len(columns[0])
+        for pieces, column in zip(self.pieces, columns, strict=True):
+            pieces.append(column)
+
+    def table(self, source: Source, expected: Expectation) -> Table:
+        table = Table(self.origin, [], named=self.layout.named, notes=list(self.layout.notes))
+        for position, pieces in enumerate(filter(None, self.pieces)):
+            if self.measured.get(position) == ",":
+                pieces[:] = [replace(piece, notation=Notation(decimal=",")) for piece in pieces]
+            table.columns.append(join_columns(pieces))
+            pieces.clear()  # so that the table is never in memory twice
+            self.release()
+        if 0 < len(self.short) < self.rows:
+            table.cautions.append(
+                f"{table.title} has {counted(len(self.short), 'short row')}, first row "
+                f"{self.short[0]}; the last cells there count as blank."
+            )
+        return _trimmed(table, source, expected)
+
+    def _fitted(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """The rows, each with a cell for every column."""
+        width = len(self.pieces)
+        for row in rows:
+            if 0 < len(row) < width and row[0].startswith(("# ", "\x1a")):
+                continue  # a comment, or the mark that ends a DOS file
+            if len(row) != width or not row[0]:
+                if not filled(row):
+                    if len(row) > 1 or width == 1:
+                        yield [""] * width  # counted when it is dropped
+                    continue
+                is_short = len(row) < width and len(filled(row)) > 1
+                if extent(row) > width or (self.strict and is_short):
+                    raise InputError(
+                        f"{self.origin}, row {self.rows + 1}: {extent(row)} cells, where the table "
+                        f"has {width}. Quote cells that contain the separator, or set "
+                        "`delimiter:`, `header:` or `skip_rows:` under `data:`."
+                    )
+                self.short += [self.rows + 1] * is_short
+                row = [*row[:width], *[""] * (width - len(row))]
+            self.rows += 1
+            yield row
 
 
-def _fitted(rows: Iterable[Row], table: Table, width: int, strict: bool) -> Iterator[Row]:
-    """The rows, each with a cell for every column."""
-    number, short = 0, []
-    for row in rows:
-        if 0 < len(row) < width and row[0].startswith(("# ", "\x1a")):
-            continue  # a comment, or the mark that ends a DOS file
-        if len(row) != width or not row[0]:
-            if not filled(row):
-                if len(row) > 1 or width == 1:
-                    yield [""] * width  # counted when it is dropped
-                continue
-            is_short = len(row) < width and len(filled(row)) > 1
-            if extent(row) > width or (strict and is_short):
-                raise InputError(
-                    f"{table.origin}, row {number + 1}: {extent(row)} cells, where the table has "
-                    f"{width}. Quote cells that contain the separator, or set `delimiter:`, "
-                    "`header:` or `skip_rows:` under `data:`."
-                )
-            short += [number + 1] * is_short
-            row = [*row[:width], *[""] * (width - len(row))]
-        number += 1
-        yield row
-    if 0 < len(short) < number:
-        table.cautions.append(
-            f"{table.title} has {counted(len(short), 'short row')}, first row {short[0]}; "
-            "the last cells there count as blank."
-        )
-
-
-def build_table(
-    origin: str,
-    layout: Layout,
-    rows: Iterable[Row],
-    measured: Mapping[int, str] | None = None,
-    strict: bool = False,
-) -> Table:
-    """Gather the rows of data into columns. `strict` refuses short rows instead of padding."""
-    table = Table(origin, [], named=layout.named, notes=list(layout.notes))
-    width, marks = len(layout.names), measured or {}
-    pieces: list[list[Column]] = [[] for _ in range(width)]
-    fitted = _fitted(rows, table, width, strict)
-    while block := list(islice(fitted, max(100, _CELLS_AT_ONCE // width))):
-        for position, cells in enumerate(zip(*block, strict=True)):
-            name = layout.names[position]
-            mark = marks.get(position)
-            numbers = plain_numbers(cells, mark) if mark else None
-            piece = Column.from_texts(name, cells) if numbers is None else Column(name, numbers)
-            pieces[position].append(piece)
-    table.columns = [join_blocks(parts, marks.get(p)) for p, parts in enumerate(pieces) if parts]
-    return table
+def grid_table(origin: str, rows: Sequence[Row], source: Source, expected: Expectation) -> Table:
+    """The table in a grid of cells that is in memory whole."""
+    if source.get("transpose"):
+        rows = transposed(rows)
+    layout = find_layout(rows[:HEAD_ROWS], source.get("header"), expected)
+    builder = TableBuilder(origin, layout, {})
+    builder.add_rows(rows[layout.start :])
+    return builder.table(source, expected)
 
 
 def _holds(column: Column, text: str) -> np.ndarray:
@@ -129,7 +148,7 @@ def _drop_empty_end(table: Table, source: Source, expected: Expectation) -> None
         table.settled["ends_in_separator"] = True
 
 
-def trim(table: Table, source: Source, expected: Expectation) -> Table:
+def _trimmed(table: Table, source: Source, expected: Expectation) -> Table:
     """Drop what is no data: empty rows and columns, repeats of the header, and totals."""
     if not len(table):
         return table

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -104,14 +104,19 @@ class Notation:
         decimal = options.get("decimal") or {",": ".", ".": ","}.get(thousands or "")
         if thousands and thousands == decimal:
             raise InputError(f"`decimal:` and `thousands:` are both '{decimal}'. Change one.")
-        markers = [clean(str(marker)) for marker in options.get("missing", ())]
+        missing = options.get("missing")
+        notation = cls(decimal, thousands, date_format=options.get("date_format"))
+        return notation.with_missing(None if isinstance(missing, Mapping) else missing)
+
+    def with_missing(self, missing: Iterable[object] | None) -> "Notation":
+        markers = [clean(str(marker)) for marker in missing or ()]
         values = [read_number(marker) for marker in markers]
         # Listing only numbers adds to the usual words; any other list replaces them.
-        replaces = "missing" in options and (not markers or None in values)
+        replaces = missing is not None and (not markers or None in values)
         listed = frozenset(["", *markers])
         numbers = tuple(value for value in values if value is not None)
         blanks = listed if replaces else listed | _BLANKS
-        return cls(decimal, thousands, blanks, numbers, options.get("date_format"), listed)
+        return replace(self, blanks=blanks, blank_numbers=numbers, markers=listed)
 
     def without_markers(self, numbers: np.ndarray) -> np.ndarray:
         if not self.blank_numbers:

@@ -35,6 +35,7 @@ class Table:
     documents: bool = False  # the columns are a file's name and its text, whatever they look like
     settled: Source = field(default_factory=dict)  # guesses that test files must share
     index: list[str] = field(default_factory=list)  # columns that were a data frame's index
+    missing: dict[Reference, list[object]] = field(default_factory=dict)  # markers by column
     notes: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
     kept: np.ndarray | None = None  # positions in the file, once some rows are left out

@@ -10,8 +10,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import compute, types
 
-from nearkin.data.read.arrays import cell_text
-from nearkin.data.read.column import UUIDS, Column
+from nearkin.data.read.column import UUIDS, Column, cell_text
 from nearkin.data.read.table import distinct_names
 
 _EXACT_IN_A_FLOAT = 2**53
