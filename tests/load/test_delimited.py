@@ -103,6 +103,11 @@ def test_apostrophes_are_no_quotes(load, write, note):
     assert note in dataset.ids.tolist()
 
 
+def test_curled_apostrophe_is_the_same_value(load, write):
+    dataset = load(write("town,y\nO'Fallon,a\nO'Fallon,b\nO’Fallon,a\nLyon,b\n"), "y")
+    assert dataset.description.levels == {"town": ["Lyon", "O'Fallon"]}
+
+
 def zipped(content):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:

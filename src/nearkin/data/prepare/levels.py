@@ -11,13 +11,15 @@ from nearkin.data.read.column import Column
 from nearkin.data.read.notation import number_text, read_number
 
 _FLOAT = re.compile(r"[+-]?(0|[1-9]\d{0,14})([.,]0{1,2}|\.0+|(\.\d+)?[eE][+-]\d\d)?")
+_STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")  # what a word processor curls as one types
 
 
 def spelling_key(text: str) -> str:
     """The same for `Yes`, `yes` and `yes.`, and for `1` and `1.0`; not for `01`."""
     if _FLOAT.fullmatch(text):
         return number_text(float(text.replace(",", ".")))
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".") or text
+    plain = unicodedata.normalize("NFKC", text).casefold().translate(_STRAIGHT)
+    return " ".join(plain.split()).rstrip(".") or text
 
 
 def in_order(texts: Iterable[str]) -> list[str]:
