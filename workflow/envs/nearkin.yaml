@@ -21,6 +21,6 @@ dependencies:
       - rich>=13
       - scikit-learn>=1.6
       - scipy>=1.15
-      - smart-open>=7.3
+      - smart-open>=7.3.1
       - snakemake>=9.27,<10
       - threadpoolctl>=3.5

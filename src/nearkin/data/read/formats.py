@@ -1,9 +1,10 @@
 """Which format a file has, or what it is if it cannot be read."""
 
 import re
+from itertools import islice
 
 from nearkin.common.errors import InputError
-from nearkin.data.read.streams import DataFile, is_clutter
+from nearkin.data.read.streams import DataFile
 
 _BY_SUFFIX = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".ods"), "excel"),
@@ -45,18 +46,15 @@ _NOT_READ = {
     "an Apple Numbers file": ".numbers",
     "an archive": ".tar .tgz .7z .rar .zst .lz4",
 }
+_FILES_JUDGED = 200
 _MARKUP = _MARK + rb"\s*<(\?xml|!doctype|html|table)\b"
 
 
 def _folder_format(folder: DataFile) -> str:
     """Parquet may be partitioned into sub-folders, beside markers such as _SUCCESS."""
-    for path in folder.path.rglob("*"):
-        if path.is_file() and not is_clutter(path.relative_to(folder.path)):
-            if path.suffix.lower() == ".txt":
-                break
-            if DataFile(path, "").first_bytes(5) == b"PAR1\x15":
-                return "parquet"
-    return "folder"
+    files = (DataFile(path, str(path)) for path in folder.path.rglob("*") if path.is_file())
+    is_parquet = any(file.first_bytes(5) == b"PAR1\x15" for file in islice(files, _FILES_JUDGED))
+    return "parquet" if is_parquet else "folder"
 
 
 def find_format(file: DataFile) -> str:
