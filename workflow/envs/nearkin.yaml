@@ -1,15 +1,16 @@
 # For --software-deployment-method conda. Jobs take the library itself from the checkout.
 channels:
   - conda-forge
+  - nodefaults
 dependencies:
-  - python >=3.11
+  - python >=3.11,<3.14  # later versions would need a compiler
   - pip
   - pip:
       - chardet>=7.8
       - jinja2>=3.1
       - matplotlib>=3.10
-      - numba>=0.61,<0.69
-      - numpy>=2.0
+      - numba>=0.61.2,<0.69
+      - numpy>=2.2
       - pandas>=2.2.2
       - platformdirs>=4
       - psutil>=6
