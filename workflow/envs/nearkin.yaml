@@ -1,7 +1,6 @@
 # For --software-deployment-method conda. Jobs take the library itself from the checkout.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python >=3.11,<3.14  # later versions would need a compiler
   - pip
