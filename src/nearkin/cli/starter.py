@@ -12,6 +12,11 @@ import yaml
 from nearkin.common.errors import InputError
 from nearkin.common.files import writing
 
+_OTHER_TASK = {
+    "classify": "If they are amounts, add --task regress.",
+    "regress": "If they are classes, add --task classify.",
+    "cluster": "To predict a column, add --target COLUMN.",
+}
 _KNN_HINTS = """\
     # ignore: [a_column]
     # test: {fraction: 0.2}         # rows that tuning never sees; or {last: 0.2, by: date}
@@ -60,9 +65,8 @@ def config_for(
         print(f"Using your edited {path}.", file=sys.stderr)
         return path
     if task is None:
-        task = _guessed_task(
-            {"path": [str(file)], **({"labels": labels} if labels else {})}, target
-        )
+        source = {"path": [str(file)], **({"labels": labels} if labels else {})}
+        task = _guessed_task(source, target)
     study = {"task": task, "data": data, **({} if target is None else {"target": target})}
     body = yaml.safe_dump({"studies": {name: study}}, sort_keys=False, allow_unicode=True)
     body += _CLUSTER_HINTS if task == "cluster" else _KNN_HINTS
@@ -76,9 +80,11 @@ def _guessed_task(source: dict[str, Any], target: str | int | None) -> str:
     from nearkin.data.prepare.guess import guess_task
 
     try:
-        return guess_task(source, target)
+        task, reason = guess_task(source, target)
     except InputError:  # the run reports it, and by then there is a config to put the remedy in
         return "cluster" if target is None else "classify"
+    print(f"The task is {task}, because {reason}. {_OTHER_TASK[task]}", file=sys.stderr)
+    return task
 
 
 def _seen_from(folder: Path, file: Path) -> str:

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from nearkin.common import limits
 from nearkin.common.errors import listing, suggestion
-from nearkin.config.fields import Column, Count, Section, Share, setting, short_form
+from nearkin.config.fields import Choices, Column, Count, Section, Share, setting, short_form
 from nearkin.config.source import AnySource
 
 DEFAULT_SPLITS: dict[str, dict[str, Any]] = {
@@ -40,7 +40,9 @@ class Split(Section):
     column: Column | None = setting(None, "Hold out each value of this column in turn.")
     repeats: Count | None = setting(None, "Draw a random split this often.", le=limits.REPEATS)
     stratify: bool | None = setting(None, "Keep the classes' shares. On for classes.")
-    group: Column | None = setting(None, "A column whose rows stay on one side.")
+    group: Choices[Column] | None = setting(
+        None, "A column, or several, whose rows with the same value stay on one side."
+    )
 
     @classmethod
     def spelled_out(cls, value: Any) -> Any:
@@ -62,7 +64,8 @@ class Split(Section):
         kinds = [kind for kind in SPLIT_KINDS if kind in given]
         if len(kinds) != 1 and kinds != ["held_per_class", "train_per_class"]:
             raise ValueError(f"Give exactly one of {listing(kinds or SPLIT_KINDS)}.")
-        if kinds[0] in _FIXED and (stray := given & {"repeats", "stratify", "group"}):
+        stray = given & {"repeats", "stratify", *(() if self.last else ["group"])}
+        if kinds[0] in _FIXED and stray:
             raise ValueError(
                 f"`{kinds[0]}` is not random, so it takes no {listing(sorted(stray))}."
             )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -71,7 +72,10 @@ class Description:
     target: str | None = None
     classes: list[str] = field(default_factory=list)  # as typed, lowest first
     id: str | None = None
-    repeating_id: str | None = None  # an identifier that several rows share; it has a key
+    groups: list[str] = field(default_factory=list)  # the columns that mark related rows
+    group_count: int = 0
+    in_time: bool = False  # whether the target depends on the rows' order in time
+    time: str | None = None  # the column that gives that order, if not the file's
     key_sizes: dict[str, int] = field(default_factory=dict)  # each key's distinct values in `data`
     image: list[int] | None = None  # height and width, when rows are pictures
     columns: list[dict[str, str]] = field(default_factory=list)  # name, role and reason of each
@@ -98,6 +102,10 @@ class Dataset:
     vocabulary: np.ndarray | None = None  # the sorted word of each count column
     # For each column that a split names, the rank of each row's value among the distinct values.
     keys: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def groups(self, columns: Sequence[str | int]) -> np.ndarray:
+        """Each row's group under these columns of a split."""
+        return linked_groups([self.keys[str(column)] for column in columns])
 
     def identify(self, rows: np.ndarray | slice = slice(None)) -> dict[str, np.ndarray]:
         """The leading columns of a per-row result."""
@@ -132,3 +140,18 @@ def open_dataset(description: Path, numbers: Path, rest: Path) -> Dataset:
     return Dataset(
         Description(**read_json(description)), Features.from_arrays(arrays), keys=keys, **per_row
     )
+
+
+def linked_groups(keys: Sequence[np.ndarray]) -> np.ndarray:
+    """Each row's group, where rows that share a value of any key are in one group."""
+    groups = np.unique(keys[0], return_inverse=True)[1]
+    if len(keys) == 1:
+        return groups
+    from scipy.sparse import coo_array  # here, because one key is the usual case
+    from scipy.sparse.csgraph import connected_components
+
+    for key in keys[1:]:
+        others = groups.max() + 1 + np.unique(key, return_inverse=True)[1]
+        links = coo_array((np.ones(len(key)), (groups, others)), shape=(others.max() + 1,) * 2)
+        groups = connected_components(links, directed=False)[1][groups]
+    return np.asarray(groups)

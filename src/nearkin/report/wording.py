@@ -86,7 +86,7 @@ def split_in_words(split: dict[str, Any]) -> str:
         words = f"{split['rows']:,} random rows"
     else:
         words = _counts_in_words(split.get("held_per_class"), split.get("train_per_class"))
-    words += f", grouped by {_column(split['group'])}" if "group" in split else ""
+    words += f", grouped by {' and '.join(map(_column, split['group']))}" if "group" in split else ""
     return words + (f", drawn {split['repeats']} times" if split.get("repeats", 1) > 1 else "")
 
 

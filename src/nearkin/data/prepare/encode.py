@@ -10,6 +10,8 @@ from nearkin.data.read.column import Column
 from nearkin.data.read.matrices import is_sparse, stack
 from nearkin.data.read.table import Table
 
+_ROUNDING_STEPS = 8
+
 
 def encode_categories(tables: Sequence[Table], levels: Mapping[str, list[str]]) -> np.ndarray:
     codes = np.empty((sum(map(len, tables)), len(levels)), np.int32)
@@ -41,3 +43,22 @@ def matrix_features(tables: Sequence[Table]) -> Features:
     if is_sparse(matrix):
         return Features(np.empty((rows, 0)), no_categories, matrix)
     return Features(matrix, no_categories)
+
+
+def rounding_columns(numbers: np.ndarray) -> list[int]:
+    """The columns whose values differ, but only in their last bits."""
+    if numbers.dtype.kind != "f" or not numbers.size:
+        return []
+    error = _ROUNDING_STEPS * float(np.finfo(np.float32 if numbers.itemsize < 8 else float).eps)
+
+    def is_steady(values: np.ndarray) -> np.ndarray:
+        low, high = np.fmin.reduce(values).astype(float), np.fmax.reduce(values).astype(float)
+        # What is left of 0.1 + 0.2 - 0.3 is tiny, and is a whole number of last bits.
+        is_residue = (high - low < 1e-14) & (high * 2**64 % 1 == 0) & (low * 2**64 % 1 == 0)
+        return np.asarray((high - low <= error * np.abs(high)) | is_residue)
+
+    with np.errstate(over="ignore", invalid="ignore"):
+        suspects = np.flatnonzero(is_steady(numbers[:: 1 + len(numbers) // 1000]))
+        values = numbers[:, suspects]
+        varies = np.fmin.reduce(values) < np.fmax.reduce(values)
+        return list(suspects[is_steady(values) & varies].tolist())

@@ -5,16 +5,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from nearkin.data.prepare.groups import own_groups
 from nearkin.data.prepare.kinds import is_meant_as_numbers
 from nearkin.data.prepare.levels import encode_levels, find_levels
-from nearkin.data.prepare.roles import SPLIT_SETTINGS, Request
+from nearkin.data.prepare.order import moments
+from nearkin.data.prepare.review import Structure
+from nearkin.data.prepare.roles import SPLIT_SETTINGS, Request, Roles
 from nearkin.data.read.column import Column, join_columns
 from nearkin.data.read.dates import find_day_first, holds_dates, read_dates
 from nearkin.data.read.notation import is_number
 from nearkin.data.read.numbers import checked_numbers
 from nearkin.data.read.table import Table
-
-_FEWEST_IDS = 20  # fewer are sites or batches, and too few to split by unasked
 
 
 def _natural(text: str) -> list[str | int]:
@@ -72,17 +73,15 @@ def split_keys(tables: Sequence[Table], request: Request) -> dict[str, np.ndarra
     return keys
 
 
-def repeating_id(tables: Sequence[Table], names: Sequence[str]) -> dict[str, np.ndarray]:
-    """The key of the first identifier that rows of `data` share, as a patient's visits do.
+def found_keys(tables: Sequence[Table], roles: Roles, found: Structure) -> dict[str, np.ndarray]:
+    """The keys of the groups and the time that `data` shows, ranked as a split's own would be.
 
-    A row with a blank, or from another file, is a group of its own.
+    A row with a blank, or from another file, is a group of its own, and is the earliest.
     """
-    for name in names:
-        column = tables[0][name]
-        filled = ~column.is_blank()
-        if _FEWEST_IDS <= len(np.unique(column.cells[filled])) < filled.sum():
-            ranks = _level_ranks(column)[filled]  # as `group` would rank them, for the same split
-            key = ranks.max() + 1 + np.arange(sum(map(len, tables)))
-            key[np.flatnonzero(filled)] = ranks
-            return {name: key}
-    return {}
+    data, others = tables[0], np.full(sum(map(len, tables[1:])), -1)
+    keys = {n: own_groups(np.append(_level_ranks(data[n]), others)) for n in found.groups}
+    if found.time is not None:
+        times = moments(data, data[found.time], roles.guesses[found.time].numeric)
+        ranks = np.unique(np.nan_to_num(times, nan=-np.inf), return_inverse=True)[1]
+        keys[found.time] = np.append(ranks, others)
+    return keys

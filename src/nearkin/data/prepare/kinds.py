@@ -39,15 +39,45 @@ _ID_NAME = re.compile(
 )
 _WITH_UNIT = re.compile(r"[+-]?\d[\d.,]*( \D{1,8}|[a-zµ°]\D{0,4})")
 _COUNTER_NAMES = ("no", "nr", "num", "number", "#", "n°", "№")
+_KEY_WORDS = {"key", "pk", "seq", "sequence", "order", "row", "record", "serial", "rank", "n", "i"}
+_TIME_WORDS = {"t", "ts", "time", "timestamp", "epoch", "unix", "datetime", "date", "at", "day"}
+_TIME_WORDS |= {"hour", "minute", "second", "seconds", "week", "step", "tick", "elapsed", "created"}
+_EPOCH_SECONDS = 6e8, 2.2e9  # from 1989 to 2039
 _COUNTER_SPAN = 1.25
 _FEW_LEVELS = 20
-_ROWS_TO_JUDGE = 20  # fewer rows rise by one, or differ, by chance
+_ROWS_TO_TELL = 20  # fewer rows rise by one, or differ, by chance
 _LEAST_FILLED = 0.05
 
 
+def name_words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
 def _is_id_name(name: str) -> bool:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return bool(_ID_NAME.fullmatch(" ".join(re.findall(r"[^\W_]+", spaced.lower()))))
+    return bool(_ID_NAME.fullmatch(" ".join(name_words(name))))
+
+
+def is_counter_name(name: str) -> bool:
+    """Whether the heading says that the column only numbers the rows."""
+    plain = name.casefold().strip(". ")
+    return plain in (*_COUNTER_NAMES, "column_1") or not _KEY_WORDS.isdisjoint(name_words(name))
+
+
+def is_in_order(values: np.ndarray) -> bool:
+    """Whether the values rise or fall through the file, but for a few out of place."""
+    steps = np.diff(values)
+    rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    return bool(rises + falls >= 5 and min(rises, falls) <= 0.02 * (rises + falls))
+
+
+def _is_time(name: str, values: np.ndarray) -> bool:
+    """Whether numbers are moments: two of a time's name, Unix time's range and the file's order."""
+    low, high = _EPOCH_SECONDS
+    is_named = not _TIME_WORDS.isdisjoint(name_words(name))
+    is_epoch = any(low * u < values.min() and values.max() < high * u for u in (1, 1e3, 1e6, 1e9))
+    if len(values) < _ROWS_TO_TELL or not (is_named or is_epoch):
+        return False
+    return (is_named and is_epoch) or (is_in_order(values) and len(np.unique(values)) > _FEW_LEVELS)
 
 
 def is_meant_as_numbers(column: Column) -> bool:
@@ -78,19 +108,23 @@ def _dwarfs_the_rest(table: Table, column: Column, values: np.ndarray) -> bool:
     return values.min() >= 10_000 and all(100 * top < np.median(values) for top in others)
 
 
-def _judge_numbers(table: Table, column: Column, values: np.ndarray) -> Guess:
+def _guess_numbers(table: Table, column: Column, values: np.ndarray) -> Guess:
     if holds_numbered_dates(column.name, values):
         return Guess(Kind.DATE, "dates, written as numbers", numeric=True)
+    if _is_time(column.name, values) and not _is_id_name(column.name):
+        return Guess(Kind.DATE, "times, written as numbers", numeric=True)
     measurement = Guess(Kind.NUMBER, "numbers", numeric=True)
     if not all((part == np.floor(part)).all() for part in (values[:100], values)):
         return measurement
     named = _is_id_name(column.name)
     unheaded = table.named and column.name == "column_1" and "column_2" not in table.names[:2]
     padded = any(re.fullmatch(r"0\d{3,}", text) for text in islice(column.texts or (), 1000))
-    enough = len(values) >= _ROWS_TO_JUDGE
+    enough = len(values) >= _ROWS_TO_TELL
     # A counter is still one after its rows are shuffled, or some are deleted.
     is_dense = len(values) <= values.max() - values.min() + 1 <= _COUNTER_SPAN * len(values)
     consecutive = enough and (is_dense or column.name.casefold().strip(". ") in _COUNTER_NAMES)
+    if enough and not named and is_in_order(values) and np.diff(values).all():
+        return Guess(Kind.COUNTER, "a row counter, since it follows the file's order", True, True)
     if not (named or unheaded or padded or consecutive or _dwarfs_the_rest(table, column, values)):
         return measurement
     distinct = len(np.unique(values))
@@ -106,7 +140,7 @@ def _judge_numbers(table: Table, column: Column, values: np.ndarray) -> Guess:
     return measurement
 
 
-def _judge_texts(column: Column) -> Guess:
+def _guess_texts(column: Column) -> Guess:
     counts = column.counts()
     distinct, rows = len(counts), sum(counts.values())
     if holds_dates(column, counts):
@@ -130,7 +164,15 @@ def _judge_texts(column: Column) -> Guess:
     return Guess(Kind.CATEGORY, f"{distinct:,} {'category' if distinct == 1 else 'categories'}")
 
 
-def judge(table: Table, column: Column) -> Guess:
+def guess_kind(table: Table, column: Column) -> Guess:
+    guess = _guess_from_cells(table, column)
+    if column.name in table.index and guess.kind is not Kind.DATE:
+        identifies = len(np.unique(column.cells)) >= 0.9 * len(column)
+        return Guess(Kind.IDENTIFIER, "a data frame's index", guess.numeric, identifies)
+    return guess
+
+
+def _guess_from_cells(table: Table, column: Column) -> Guess:
     if table.documents and column.name == "file":
         return Guess(Kind.IDENTIFIER, "the file's name", identifies=True)
     if table.documents and column.name == "text":
@@ -147,8 +189,8 @@ def judge(table: Table, column: Column) -> Guess:
         reason = f"only {rows:,} of {len(column):,} rows are filled" if rows else "empty"
         return Guess(Kind.EMPTY, reason, numeric)
     if numeric:
-        return _judge_numbers(table, column, numbers if rows == len(column) else numbers[present])
-    guess = _judge_texts(column)
+        return _guess_numbers(table, column, numbers if rows == len(column) else numbers[present])
+    guess = _guess_texts(column)
     is_key = guess.kind is Kind.IDENTIFIER or guess.identifies
     if column.nominal and not (is_key and len(column.counts()) > _FEW_LEVELS):
         return Guess(Kind.CATEGORY, "declared as categories")

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -10,6 +11,7 @@ from nearkin.data.dataset import MISSING, UNSEEN
 from nearkin.data.read.column import Column
 from nearkin.data.read.notation import number_text, read_number
 
+_TRUTH_VALUES = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 _FLOAT = re.compile(r"[+-]?(0|[1-9]\d{0,14})([.,]0{1,2}|\.0+|(\.\d+)?[eE][+-]\d\d)?")
 _STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")  # what a word processor curls as one types
 
@@ -20,6 +22,19 @@ def spelling_key(text: str) -> str:
         return number_text(float(text.replace(",", ".")))
     plain = unicodedata.normalize("NFKC", text).casefold().translate(_STRAIGHT)
     return " ".join(plain.split()).rstrip(".") or text
+
+
+def meaning_key(text: str) -> str:
+    """Looser, for another file's spelling of a level: `01234` and `1234`, or `True` and `1`."""
+    key = spelling_key(text)
+    return _TRUTH_VALUES.get(key) or (key.lstrip("0") or "0" if key.isdecimal() else key)
+
+
+def _by_meaning(levels: Iterable[str]) -> dict[str, str]:
+    """The levels that no other one could stand for."""
+    keys = {level: meaning_key(level) for level in levels}
+    counts = Counter(keys.values())
+    return {key: level for level, key in keys.items() if counts[key] == 1}
 
 
 def in_order(texts: Iterable[str]) -> list[str]:
@@ -44,10 +59,13 @@ def find_levels(columns: Sequence[Column]) -> tuple[list[str], list[str]]:
     usual: dict[str, str] = {}
     merged = []
     for column in columns:
+        earlier = _by_meaning(levels)
         for text, rows in sorted(column.counts().items(), key=lambda item: (-item[1], item[0])):
             main = usual.setdefault(spelling_key(text), text)
             if text in levels:
                 continue
+            if text == main and earlier:
+                main = earlier.get(meaning_key(text), text)
             if text != main and (column is not columns[0] or _is_variant(text, rows, levels[main])):
                 merged.append(f"'{text}' as '{main}'")
             else:
@@ -63,4 +81,10 @@ def encode_levels(column: Column, levels: Sequence[str]) -> np.ndarray:
     exact = {level: position for position, level in enumerate(levels)}
     alike = {spelling_key(level): position for level, position in exact.items()}
     codes = [exact[t] if t in exact else alike.get(spelling_key(t), UNSEEN) for t in texts]
+    if UNSEEN in codes:
+        meant = {key: exact[level] for key, level in _by_meaning(levels).items()}
+        codes = [
+            meant.get(meaning_key(text), UNSEEN) if code == UNSEEN else code
+            for text, code in zip(texts, codes, strict=True)
+        ]
     return np.where(column.is_blank(), np.int32(MISSING), np.array(codes, np.int32)[cells])

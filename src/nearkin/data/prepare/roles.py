@@ -4,12 +4,18 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from nearkin.common.errors import InputError, listing
-from nearkin.data.prepare.kinds import Guess, Kind, judge
+from nearkin.data.prepare.kinds import Guess, Kind, guess_kind
 from nearkin.data.read.table import Table
 
 Request = dict[str, Any]
 
 _ROLE_SETTINGS = {"numeric": "number", "categorical": "category", "text": "text"}
+_LAST_RESORTS = {
+    Kind.PROSE: "text",
+    Kind.NAMES: "text",
+    Kind.COUNTER: "number",
+    Kind.DATE: "number",
+}
 SPLIT_SETTINGS = {"group_columns": "group", "fold_columns": "column", "order_columns": "by"}
 COLUMN_LISTS = ("ignore", "features", *_ROLE_SETTINGS, *SPLIT_SETTINGS)
 
@@ -20,12 +26,22 @@ class Roles:
 
     assigned: dict[str, tuple[str, str]] = field(default_factory=dict)
     id: str | None = None  # may also be a split's column
-    identifiers: list[str] = field(default_factory=list)  # `id`, and what looks like one
+    guesses: dict[str, Guess] = field(default_factory=dict)  # of every column but the target
+    stated: set[str] = field(default_factory=set)  # the columns whose role the settings decide
+    predicting: dict[str, str] = field(default_factory=dict)  # how to use a column that is left out
     dates: list[str] = field(default_factory=list)  # number columns that are written as dates
     cautions: list[str] = field(default_factory=list)
 
     def having(self, *roles: str) -> list[str]:
         return [name for name, (role, _) in self.assigned.items() if role in roles]
+
+    def having_features(self) -> list[str]:
+        return self.having("number", "category", "text")
+
+    def left_out(self, *kinds: Kind) -> list[str]:
+        """The columns of these kinds that only a guess keeps from being features."""
+        unused = (name for name in self.having("unused", "id") if name not in self.stated)
+        return [name for name in unused if self.guesses[name].kind in kinds]
 
     def described(self) -> list[dict[str, str]]:
         return [
@@ -76,11 +92,12 @@ def _role_when_wanted(guess: Guess) -> str:
 
 def _use_what_is_left(roles: Roles, spare: dict[str, Guess], clustering: bool) -> None:
     """With no other feature, use the text; failing that, a counter is a measurement after all."""
-    for kind, role in ((Kind.PROSE, "text"), (Kind.NAMES, "text"), (Kind.COUNTER, "number")):
+    for kind, role in _LAST_RESORTS.items():
         if roles.having("number", "text") or (roles.having("category") and not clustering):
             return
         for name in (name for name, guess in spare.items() if guess.kind is kind):
-            roles.assigned[name] = (role, f"{spare[name].reason}, and there is nothing else")
+            if role == "text" or spare[name].numeric:
+                roles.assigned[name] = (role, f"{spare[name].reason}, and there is nothing else")
 
 
 def _choose_id(roles: Roles, spare: dict[str, Guess]) -> None:
@@ -107,21 +124,14 @@ def _check(table: Table, roles: Roles, clustering: bool) -> None:
         )
 
 
-def _cautions(spare: dict[str, Guess], needs_order: bool) -> list[str]:
-    cautions = []
-    dates = [name for name, guess in spare.items() if guess.kind is Kind.DATE]
-    if dates and needs_order:
-        cautions.append(
-            f"The dates or times in '{dates[0]}' are left out. If the aim is to predict later "
-            "rows, a random split flatters the score: hold out the latest with "
-            f"`test: {{last: 0.2, by: {dates[0]}}}`."
-        )
-    if units := [repr(name) for name, guess in spare.items() if guess.kind is Kind.WITH_UNITS]:
-        cautions.append(
-            f"The numbers in {listing(units)} are left out, because their cells also hold units. "
-            "Move the units to the header to use them."
-        )
-    return cautions
+def _unit_cautions(spare: dict[str, Guess]) -> list[str]:
+    units = [repr(name) for name, guess in spare.items() if guess.kind is Kind.WITH_UNITS]
+    if not units:
+        return []
+    return [
+        f"The numbers in {listing(units)} are left out, because their cells also hold units. "
+        "Move the units to the header to use them."
+    ]
 
 
 def assign_roles(table: Table, request: Request, target: str | None) -> Roles:
@@ -135,9 +145,13 @@ def assign_roles(table: Table, request: Request, target: str | None) -> Roles:
 
     for column in table.columns:
         name = column.name
+        if name == target:
+            continue
+        guess = roles.guesses[name] = guess_kind(table, column)
+        if roles.assigned[name][0] or wanted or name in forced or name in ordering:
+            roles.stated.add(name)
         if roles.assigned[name][0]:
             continue
-        guess = judge(table, column)
         role, reason = forced.get(name) or (_role_when_wanted(guess), guess.reason)
         is_plain = name in forced or guess.kind in (Kind.NUMBER, Kind.CATEGORY)
         is_asked_for = name in wanted or (name in forced and role == "text")
@@ -159,8 +173,6 @@ def assign_roles(table: Table, request: Request, target: str | None) -> Roles:
         _use_what_is_left(roles, spare, clustering)
     if request["id"] is None:
         _choose_id(roles, spare)
-    looking_like_ids = [name for name, guess in spare.items() if guess.kind is Kind.IDENTIFIER]
-    roles.identifiers = [roles.id, *looking_like_ids] if roles.id else looking_like_ids
     _check(table, roles, clustering)
-    roles.cautions = _cautions(spare, needs_order=not (ordering or clustering))
+    roles.cautions = _unit_cautions(spare)
     return roles

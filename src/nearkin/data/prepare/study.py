@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,10 +15,17 @@ from nearkin.data.dataset import (
     Dataset,
     Description,
     Features,
+    linked_groups,
 )
-from nearkin.data.prepare.encode import encode_categories, encode_ids, matrix_features
-from nearkin.data.prepare.keys import repeating_id, split_keys
+from nearkin.data.prepare.encode import (
+    encode_categories,
+    encode_ids,
+    matrix_features,
+    rounding_columns,
+)
+from nearkin.data.prepare.keys import found_keys, split_keys
 from nearkin.data.prepare.levels import find_levels
+from nearkin.data.prepare.review import Structure, review_roles
 from nearkin.data.prepare.roles import COLUMN_LISTS, Request, Roles, assign_roles
 from nearkin.data.prepare.targets import select_rows
 from nearkin.data.prepare.words import count_words, stop_list
@@ -142,6 +150,22 @@ def _encode_columns(
     return Features(numbers, categories, counts), vocabulary
 
 
+def _without_rounding(features: Features, description: Description) -> Features:
+    """A column that varies only by rounding is made constant, since scaling would magnify it."""
+    columns = rounding_columns(features.numbers[: description.rows])
+    if not columns:
+        return features
+    numbers = np.array(features.numbers)
+    numbers[: description.rows, columns] = np.nanmedian(
+        numbers[: description.rows, columns], axis=0
+    )
+    names = listing(repr(description.numeric[column]) for column in columns)
+    description.cautions.append(
+        f"The values of {names} differ only by rounding, so they count as constant."
+    )
+    return replace(features, numbers=numbers)
+
+
 def _image_shape(request: Request, data: Table, width: int) -> list[int] | None:
     if (shape := request["data"].get("image")) is None:
         return data.image if data.image and math.prod(data.image) == width else None
@@ -159,9 +183,12 @@ def load_dataset(request: Request) -> Dataset:
     target = _find_target(data, request)
     is_matrix = data.matrix is not None
     roles = _matrix_roles(data, target) if is_matrix else assign_roles(data, request, target)
+    selection, structure = select_rows([data], request, target), Structure()
+    if not is_matrix and request["task"] != "cluster" and selection.target is not None:
+        structure = review_roles(selection.tables[0], selection.target, roles)
     further = [origin for origin, setting in _FURTHER_FILES.items() if request[setting]]
     tables = [data, *(_read_further(request, origin, data, roles, target) for origin in further)]
-    selection = select_rows(tables, request, target)
+    selection = select_rows(tables, request, target) if further else selection
     tables = selection.tables
     cautions = [caution for table in tables for caution in table.cautions]
 
@@ -174,6 +201,7 @@ def load_dataset(request: Request) -> Dataset:
         target=target,
         classes=selection.classes,
         id=roles.id,
+        **vars(structure),
         columns=roles.described(),
         notes=[note for table in tables for note in table.notes] + selection.notes,
         cautions=cautions + roles.cautions + selection.cautions,
@@ -192,9 +220,11 @@ def load_dataset(request: Request) -> Dataset:
         description.stored_counts = features.counts.nnz
     width = features.numbers.shape[1] or description.count_columns
     description.image = _image_shape(request, data, width)
-    shared = {} if request["task"] == "cluster" else repeating_id(tables, roles.identifiers)
-    keys = shared | split_keys(tables, request)
-    description.repeating_id = next(iter(shared), None)
+    features = _without_rounding(features, description)
+    keys = found_keys(tables, roles, structure) | split_keys(tables, request)
+    if structure.groups:
+        groups = linked_groups([keys[name][: description.rows] for name in structure.groups])
+        description.group_count = int(groups.max()) + 1
     description.key_sizes = {
         name: len(np.unique(key[: description.rows])) for name, key in keys.items()
     }

@@ -10,7 +10,7 @@ import numpy as np
 
 from nearkin.common import limits
 from nearkin.common.errors import InputError
-from nearkin.data.dataset import MISSING, Description, Features
+from nearkin.data.dataset import MISSING, UNSEEN, Description, Features
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -79,7 +79,8 @@ class Encoder:
             indicators |= {
                 i: f"{name} = {level}" for i, level in zip(indicator_of, levels, strict=False)
             }
-            indicators[indicator_of[-2]] = f"{name} = (rare levels)"
+            indicators[indicator_of[MISSING]] = f"{name} = (blank)"
+            indicators[indicator_of[UNSEEN]] = f"{name} = (rare levels)"
         words = self.kept_words(description.count_columns)
         names = [f"column {i + 1}" for i in words] if vocabulary is None else vocabulary[words]
         return [*description.numeric, *(indicators[i] for i in range(self.indicators)), *names]
@@ -117,10 +118,13 @@ def _medians(numbers: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 
 def _number_levels(codes: np.ndarray, indicator_of: np.ndarray, first: int) -> None:
-    """Give each common level an indicator, and the rare and unseen ones one between them."""
+    """Give each common level an indicator, and the rare and unseen ones one between them.
+
+    A blank is a level too: it often means "has none".
+    """
     counts = np.bincount(codes[codes >= 0], minlength=len(indicator_of))
     common = counts >= min(_COMMON_COUNT, _COMMON_SHARE * len(codes))
+    common[MISSING] = (codes == MISSING).any()
     if counts[~common].any():
         indicator_of[:] = first + common.sum()
     indicator_of[common] = first + np.arange(common.sum())
-    indicator_of[MISSING] = indicator_of[counts.argmax()]
