@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from nearkin.data.dataset import Dataset, Description, Features
+from nearkin.data.description import Description
+from nearkin.data.dataset import Dataset, Features
 
 
 def dataset_of(numbers, target, categories=None, counts=None, keys=None):

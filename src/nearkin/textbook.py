@@ -17,7 +17,7 @@ from nearkin.engine.search.pairwise import pairwise
 from nearkin.knn.split.random import deal_folds
 from nearkin.methods.neighbours import Neighbours
 from nearkin.methods.scalers.encoding import Encoded
-from nearkin.methods.scalers.steps import Training, apply_step, fit_min_max
+from nearkin.methods.scalers.basic import Training, fit_min_max, normalize, shift_and_divide
 from nearkin.methods.scores import Outcome
 from nearkin.methods.votes import Prediction, Voter
 
@@ -104,7 +104,7 @@ class KNN:
 class NormalizationScaler:
     def __call__(self, features: Any) -> list[list[float]]:
         rows = Encoded(np.array(features, float), None)
-        apply_step("normalize", np.empty(0), rows)
+        normalize(np.empty(0), rows)
         return list(rows.dense.tolist())
 
 
@@ -118,7 +118,7 @@ class MinMaxScaler:
         if self.learnt is None:
             count, columns = rows.dense.shape
             self.learnt = fit_min_max(Training(lambda: [rows], count, columns, None, 0))
-        apply_step("min_max", self.learnt, rows)
+        shift_and_divide(self.learnt, rows)
         return list(rows.dense.tolist())
 
 

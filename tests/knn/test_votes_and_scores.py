@@ -10,8 +10,8 @@ from nearkin.knn.evaluate import statistics
 from nearkin.knn.evaluate.duplicates import copies_training_row
 from nearkin.knn.evaluate.scoring import Scoring
 from nearkin.knn.split.grammar import split_rows
-from nearkin.knn.tune.judge import Judge, positive_class
-from nearkin.knn.tune.names import WEIGHTS
+from nearkin.knn.tune.held_out import HeldOut, positive_class
+from nearkin.methods.scores import ERROR_SCORE, SCORES
 from nearkin.methods.neighbours import Neighbours
 from nearkin.methods.scores import Outcome, Parts
 from nearkin.methods.votes import Prediction, Voter
@@ -148,9 +148,9 @@ def test_the_textbook_interval_and_comparison():
 def mae_interval(errors, spec, groups=None):
     dataset = dataset_of(np.zeros((len(errors), 1)), errors)
     splits = split_rows(dataset, None, spec, 0).validation
-    judge, rows = Judge(dataset, splits, splits.held, None), splits.held.rows
-    scoring = Scoring(judge, ["mae"], 0.95, rows if groups is None else groups[rows], 0)
-    return scoring.intervals(judge.outcome(Prediction(np.zeros(len(rows)))))["mae"]
+    held_out, rows = HeldOut(dataset, splits, splits.held, None), splits.held.rows
+    scoring = Scoring(held_out, ["mae"], 0.95, rows if groups is None else groups[rows], 0)
+    return scoring.intervals(held_out.outcome(Prediction(np.zeros(len(rows)))))["mae"]
 
 
 def test_the_bootstrap_equals_scipy_and_gains_nothing_from_repeats_or_copies():
@@ -185,10 +185,10 @@ def test_the_interval_of_a_macro_average_over_rare_classes_holds_its_score():
     rng, actual = np.random.default_rng(0), np.arange(400) // 2
     dataset = dataset_of(np.zeros((400, 1)), actual)
     splits = split_rows(dataset, None, {"loo": True}, 0).validation
-    judge = Judge(dataset, splits, splits.held, None)
-    outcome = judge.outcome(
+    held_out = HeldOut(dataset, splits, splits.held, None)
+    outcome = held_out.outcome(
         Prediction(np.where(rng.random(400) < 0.55, actual, rng.integers(200, size=400)))
     )
-    scoring = Scoring(judge, ["f1", "accuracy", "error"], 0.95, np.arange(400), 0)
+    scoring = Scoring(held_out, ["f1", "accuracy", "error"], 0.95, np.arange(400), 0)
     low, high = scoring.intervals(outcome)["f1"]
     assert low + 0.02 < scoring.scores(outcome)["f1"] < high - 0.02

@@ -14,8 +14,8 @@ from nearkin.data.dataset import Dataset
 from nearkin.engine.kmeans.lloyd import cluster_sizes
 from nearkin.engine.kmeans.points import as_points
 from nearkin.methods.scalers.scaler import Scaler
+from nearkin.common.tables import Columns
 
-Table = dict[str, Any]
 
 _SLIGHT, _NOTABLE = 0.25, 0.5  # standard deviations from the overall mean
 _NOTABLE_SHARE = 0.2  # above a level's share of all rows
@@ -35,17 +35,17 @@ class Clustering:
         self.moments = profiles.moments(dataset.features.numbers, self.labels, self.k)
         self.columns = scaler.encoder.column_names(dataset.description, dataset.vocabulary)
 
-    def cluster_table(self) -> Table:
+    def cluster_table(self) -> Columns:
         return self.dataset.identify() | {"cluster": self.labels}
 
-    def centroid_table(self) -> Table:
+    def centroid_table(self) -> Columns:
         return profiles.centroid_table(self.moments, self.numeric, self.sizes)
 
-    def profile_table(self) -> Table:
+    def profile_table(self) -> Columns:
         return profiles.profile_table(self.moments, self.numeric)
 
     @cached_property
-    def category_table(self) -> Table:
+    def category_table(self) -> Columns:
         description, codes = self.dataset.description, self.dataset.features.categories
         columns = {
             name: (codes[:, position], levels)
@@ -56,12 +56,12 @@ class Clustering:
         return profiles.category_table(columns, self.labels, self.k)
 
     @cached_property
-    def word_table(self) -> Table:
+    def word_table(self) -> Columns:
         documents = self.points.matrix.count_nonzero(axis=0) if self.is_sparse else np.empty(0)
         centroids = self.centroids[:, : len(documents)]
         return profiles.word_table(centroids, self.sizes, self.columns, documents)
 
-    def typical_table(self) -> Table:
+    def typical_table(self) -> Columns:
         near = np.where(self.points.filled, self.near, np.inf) if self.is_sparse else self.near
         rows = profiles.typical_rows(self.labels, near, self.k)
         table = {"cluster": self.labels[rows], **self.dataset.identify(rows)}
@@ -71,7 +71,7 @@ class Clustering:
         return table
 
     @cached_property
-    def projection(self) -> tuple[Table, list[str]]:
+    def projection(self) -> tuple[Columns, list[str]]:
         """Sampled rows on a plane, and its axes' names. One or two columns keep their units."""
         rows = rows_to_draw(self.labels, self.k)
         if self.is_sparse or len(self.numeric) > 2:

@@ -8,6 +8,10 @@ class InputError(ValueError):
     """A mistake in a user's data or settings. The message names the place and the remedy."""
 
 
+class Caution(UserWarning):
+    """A reason not to take a result at its word."""
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
+from dataclasses import fields, is_dataclass
 
 if TYPE_CHECKING:
     import numpy as np
@@ -28,6 +29,8 @@ def writing(path: Path, mode: str = "wb") -> Iterator[IO[Any]]:
 
 def _plain(value: Any) -> Any:
     """NumPy values as Python's, and null for the numbers that JSON lacks."""
+    if is_dataclass(value):
+        value = {field.name: getattr(value, field.name) for field in fields(value)}
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Mapping):

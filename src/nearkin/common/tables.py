@@ -12,7 +12,7 @@ import numpy as np
 
 from nearkin.common.files import writing
 
-Table = dict[str, np.ndarray]
+Columns = dict[str, Any]  # a table, as equally long arrays or lists by name
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
@@ -61,7 +61,7 @@ def _read_cells(path: Path, most: int | None = None) -> tuple[list[str], list[li
     return list(map(unescape, header)), rows
 
 
-def read_table(path: Path, text: Collection[str] = ()) -> Table:
+def read_table(path: Path, text: Collection[str] = ()) -> Columns:
     """Read a table back: the `text` columns as typed, every other as numbers if it holds them."""
     header, rows = _read_cells(path)
     table = {}

@@ -14,6 +14,7 @@ from nearkin.common.errors import InputError, suggestion
 from nearkin.config.source import Source
 from nearkin.config.split import DEFAULT_SPLITS, SPLIT_KINDS
 from nearkin.config.study import TASKS, ClusterConfig, KnnConfig
+import hashlib
 
 AnyConfig = KnnConfig | ClusterConfig
 
@@ -26,6 +27,14 @@ class Variant:
     setting: str
     value: str  # as a person would write it
     config: AnyConfig
+
+    @property
+    def folder(self) -> str:
+        """Its place within its study's folder."""
+        value = re.sub(r"[^a-z0-9_.-]+", "_", self.value)[:40].strip("_.")
+        if value != self.value:  # so that two values never share a folder
+            value += "-" + hashlib.sha256(self.value.encode()).hexdigest()[:6]
+        return f"variants/{self.setting}={value}"
 
 
 @dataclass(frozen=True)
@@ -46,7 +55,7 @@ def parse_config(config: Mapping[str, Any]) -> dict[str, ParsedStudy]:
     mistakes = []
     for key, settings in studies.items():
         try:
-            parsed[_checked_name(str(key), parsed)] = _parse_study(_in_key_order(settings))
+            parsed[_checked_name(str(key), parsed)] = parse_study(settings)
         except InputError as error:
             mistakes += [f"study '{key}': {line}" for line in str(error).splitlines()]
     if mistakes:
@@ -72,7 +81,8 @@ def _in_key_order(value: Any) -> Any:
     return list(map(_in_key_order, value)) if isinstance(value, list) else value
 
 
-def _parse_study(settings: Any) -> ParsedStudy:
+def parse_study(settings: Any) -> ParsedStudy:
+    settings = _in_key_order(settings)
     config = _validated(settings)
     if (count := sum(map(len, config.vary.values()))) > limits.VARIANTS:
         raise InputError(f"vary: {count} variants, and the limit is {limits.VARIANTS}.")
@@ -83,6 +93,8 @@ def _parse_study(settings: Any) -> ParsedStudy:
                 varied = _validated(_with_value(settings, setting, value))
             except InputError as error:
                 raise InputError(f"vary {setting} = {in_words(value)}: {error}") from None
+            if "." in setting and setting.partition(".")[0] not in settings:
+                varied._partly_varied.add(setting.partition(".")[0])
             variants.append(Variant(setting, in_words(value), varied))
     return ParsedStudy(config, variants)
 

@@ -20,24 +20,27 @@ from nearkin.config.fields import (
 )
 from nearkin.config.source import AnySource, Sample
 from nearkin.config.split import Split, SplitOrNone
-from nearkin.knn.tune.names import SCORES, WEIGHTS
+from nearkin.methods.scores import ERROR_SCORE, SCORES
 from nearkin.methods.distances import DISTANCES
-from nearkin.methods.scalers.names import STEPS, learns_weights, steps_of
+from nearkin.methods.scalers.steps import STEPS, steps_of
+from nearkin.methods.scores import scores_for
+from nearkin.methods.votes import WEIGHTS
+from pydantic import PrivateAttr
 
 TASKS = ("classify", "regress", "cluster")
 
 
 def _scaler(value: Any) -> str:
-    steps = [step.strip() for step in steps_of(str(value).lower())]
+    steps = [step.strip() for step in str(value).lower().split("+")]
     for step in steps:
         if step not in STEPS:
             raise ValueError(f"'{step}' is not a scaler step. {suggestion(step, STEPS)}")
     return "+".join(steps)
 
 
-Scaler = Annotated[str, PlainValidator(_scaler, json_schema_input_type=str)]
-Distance = Annotated[str, one_of(*DISTANCES)]
-Weights = Annotated[str, one_of(*WEIGHTS)]
+ScalerName = Annotated[str, PlainValidator(_scaler, json_schema_input_type=str)]
+DistanceName = Annotated[str, one_of(*DISTANCES)]
+WeightsName = Annotated[str, one_of(*WEIGHTS)]
 Interpolation = Annotated[str, one_of("nearest", "bilinear", "bicubic")]
 
 
@@ -80,6 +83,9 @@ class StudyConfig(Section):
         le=limits.SHARDS,
     )
 
+    # Varying one key of a default split leaves the rest of it a default.
+    _partly_varied: set[str] = PrivateAttr(default_factory=set)
+
     @classmethod
     def hint(cls, key: str) -> str:
         near = super().hint(key)
@@ -101,10 +107,10 @@ class StudyConfig(Section):
 class Compared(Section):
     """One side of `compare`. What it leaves out is taken from the chosen setting."""
 
-    scaler: Scaler | None = setting(None, "A scaler.")
-    distance: Distance | None = setting(None, "A distance.")
+    scaler: ScalerName | None = setting(None, "A scaler.")
+    distance: DistanceName | None = setting(None, "A distance.")
     k: Count | None = setting(None, "A number of neighbours.", le=limits.LARGEST_K)
-    weights: Weights | None = setting(None, "A weighting.")
+    weights: WeightsName | None = setting(None, "A weighting.")
 
 
 class KnnConfig(StudyConfig):
@@ -116,21 +122,21 @@ class KnnConfig(StudyConfig):
     validation: SplitOrNone = setting(
         None, "What tuning scores on: a split of the remaining rows. By default 5 folds."
     )
-    scalers: Choices[Scaler] | None = setting(
+    scalers: Choices[ScalerName] | None = setting(
         None, f"Scalers to try: {listing(STEPS)}, or several joined by `+`."
     )
-    distances: Choices[Distance] | None = setting(None, f"Distances to try: {listing(DISTANCES)}.")
+    distances: Choices[DistanceName] | None = setting(None, f"Distances to try: {listing(DISTANCES)}.")
     p: float = setting(3.0, "The power of the Minkowski distance.", ge=1)
     k: KValues | None = setting(
         None, "A number, a list or `{from: 1, to: 29, step: 2}`, which is the default."
     )
-    weights: Choices[Weights] = setting(list(WEIGHTS[:3]), f"Votes to try: {listing(WEIGHTS)}.")
+    weights: Choices[WeightsName] = setting(list(WEIGHTS)[:3], f"Votes to try: {listing(WEIGHTS)}.")
     temperature: float = setting(1.0, "The scale of `softmax` weights.", gt=0)
-    score: Annotated[str, one_of(*SCORES["classify"], *SCORES["regress"])] | None = setting(
+    score: Annotated[str, one_of(*SCORES)] | None = setting(
         None, "What tuning optimises. By default f1, or r2."
     )
     positive: Label | None = setting(
-        None, "The positive one of two classes. By default 1 among 0/1 or ±1, else the rarer."
+        None, "The positive one of two classes. By default 1, yes, true or positive; else the rarer."
     )
     ties: Annotated[str, one_of("fair", "first")] = setting("fair", "How ties are broken.")
     training_error: bool = setting(False, "Also give the error on the training rows, by k.")
@@ -142,10 +148,10 @@ class KnnConfig(StudyConfig):
 
     @model_validator(mode="after")
     def _fits_the_task(self) -> Self:
-        if self.score and self.score not in SCORES[self.task]:
+        if self.score and self.score not in scores_for(self.task):
             raise ValueError(
                 f"score: {self.score} is not for `{self.task}`. "
-                f"Choose from: {listing(SCORES[self.task])}."
+                f"Choose from: {listing(scores_for(self.task))}."
             )
         if "validation" in self.model_fields_set and self.validation is None:
             raise ValueError("validation: tuning needs a split. Leave the key out for 5 folds.")
@@ -178,6 +184,10 @@ class KnnConfig(StudyConfig):
             "a split by class": any(s.counts_classes or s.stratify for s in self.splits()),
         }
 
+    def leaves_to_us(self, level: str) -> bool:
+        """Whether `test` or `validation` is a default, which the data may change."""
+        return level not in self.model_fields_set or level in self._partly_varied
+
     def splits(self) -> list[Split]:
         return [split for split in (self.test, self.validation) if split]
 
@@ -185,7 +195,7 @@ class KnnConfig(StudyConfig):
 class ClusterConfig(StudyConfig):
     """Settings of `cluster`."""
 
-    scaler: Scaler | None = setting(None, "The scaler. By default standard, and tfidf for text.")
+    scaler: ScalerName | None = setting(None, "The scaler. By default standard, and tfidf for text.")
     k: KValues = setting(list(range(1, 13)), "The numbers of clusters to try. One number fixes it.")
     algorithm: Annotated[str, one_of("lloyd", "minibatch")] = setting("lloyd", "The algorithm.")
     init: Annotated[str, one_of("kmeans++", "random")] = setting("kmeans++", "How a run starts.")
@@ -196,7 +206,7 @@ class ClusterConfig(StudyConfig):
 
     @model_validator(mode="after")
     def _fits_the_task(self) -> Self:
-        if self.scaler and learns_weights(self.scaler):
+        if self.scaler and any(step.needs_target for step in steps_of(self.scaler)):
             raise ValueError(
                 f"scaler: {self.scaler} learns from a target, which clustering ignores."
             )

@@ -10,6 +10,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nearkin.common.files import read_arrays, read_json, write_arrays, write_json, writing
+from nearkin.data.description import Description
+from nearkin.common.inputs import Inputs
+from nearkin.common.plain import from_plain
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import compress
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -55,38 +61,6 @@ class Features:
 _SPARSE_PARTS = ("data", "indices", "indptr", "shape")
 
 
-@dataclass
-class Description:
-    """The content of dataset.json: enough to plan a study, and to read new rows the same way."""
-
-    task: str
-    rows: int  # rows of `data` in use
-    total_rows: int  # with those of a test or validation file
-    features: list[str] | int  # the input columns in use, in file order; a count for a matrix
-    numeric: list[str]  # a name for each column of `Features.numbers`
-    levels: dict[str, list[str]] = field(default_factory=dict)  # for `Features.categories`
-    text: list[str] = field(default_factory=list)  # the columns behind word counts
-    count_columns: int = 0  # the width of `Features.counts`
-    stored_counts: int = 0  # its non-zero entries
-    has_missing: bool = False  # whether any number or category is blank
-    target: str | None = None
-    classes: list[str] = field(default_factory=list)  # as typed, lowest first
-    id: str | None = None
-    groups: list[str] = field(default_factory=list)  # the columns that mark related rows
-    group_count: int = 0
-    in_time: bool = False  # whether the target depends on the rows' order in time
-    time: str | None = None  # the column that gives that order, if not the file's
-    key_sizes: dict[str, int] = field(default_factory=dict)  # each key's distinct values in `data`
-    image: list[int] | None = None  # height and width, when rows are pictures
-    columns: list[dict[str, str]] = field(default_factory=list)  # name, role and reason of each
-    notes: list[str] = field(default_factory=list)  # what was guessed, dropped or counted
-    cautions: list[str] = field(default_factory=list)  # what may make the result mislead
-    reading: dict[str, Any] = field(default_factory=dict)  # private to `load`, for new rows
-
-    @property
-    def id_column(self) -> str:
-        """The id's name in a result, where it must not hide one of our own columns."""
-        return f"{self.id}_id" if self.id in _RESULT_COLUMNS else str(self.id)
 
 
 @dataclass
@@ -114,32 +88,44 @@ class Dataset:
             columns[self.description.id_column] = self.ids[rows]
         return columns
 
+    def save(self, folder: Path) -> None:
+        """Three files, so that the plan reads only JSON and the numbers can be memory-mapped."""
+        arrays = self.features.arrays()
+        with writing(folder / "dataset/numbers.npy") as stream:
+            np.save(stream, arrays.pop("numbers"))
+        arrays |= {name: value for name in _PER_ROW if (value := getattr(self, name)) is not None}
+        keys = {"key_names": np.array([*self.keys], str), "keys": np.array([*self.keys.values()])}
+        write_arrays(folder / "dataset/rows.npz", arrays | keys)
+        write_json(folder / "dataset/dataset.json", self.description)
 
-_RESULT_COLUMNS = ("row", "actual", "predicted", "cluster", "repeat", "fold", "residual")
+    @classmethod
+    def open(cls, inputs: Inputs) -> Dataset:
+        arrays = read_arrays(inputs.file("rows.npz"))
+        arrays["numbers"] = np.load(inputs.file("numbers.npy"), mmap_mode="r")
+        per_row: dict[str, Any] = {name: arrays.get(name) for name in _PER_ROW}
+        keys = dict(zip(arrays["key_names"].tolist(), arrays["keys"], strict=True))
+        description = from_plain(Description, inputs.json("dataset.json"))
+        return cls(description, Features.from_arrays(arrays), keys=keys, **per_row)
+
+    def without(self, names: Collection[str]) -> Dataset:
+        """The same rows, less these numeric or categorical columns."""
+        old, features = self.description, self.features
+        numeric = [name not in names for name in old.numeric]
+        categorical = [name not in names for name in old.levels]
+        description = replace(
+            old,
+            numeric=list(compress(old.numeric, numeric)),
+            levels=dict(compress(old.levels.items(), categorical)),
+        )
+        blocks = features.numbers[:, numeric], features.categories[:, categorical]
+        return replace(self, description=description, features=Features(*blocks, features.counts))
+
+
 _PER_ROW = ("row", "source", "target", "ids", "vocabulary")
 
 
-def save_dataset(dataset: Dataset, description: Path, numbers: Path, rest: Path) -> None:
-    """Three files, so that the plan reads only JSON and the numbers can be memory-mapped."""
-    arrays = dataset.features.arrays()
-    with writing(numbers) as stream:
-        np.save(stream, arrays.pop("numbers"))
-    arrays |= {name: value for name in _PER_ROW if (value := getattr(dataset, name)) is not None}
-    arrays |= {
-        "key_names": np.array(list(dataset.keys), str),
-        "keys": np.array([*dataset.keys.values()]),
-    }
-    write_arrays(rest, arrays)
-    write_json(description, asdict(dataset.description))
 
 
-def open_dataset(description: Path, numbers: Path, rest: Path) -> Dataset:
-    arrays = read_arrays(rest) | {"numbers": np.load(numbers, mmap_mode="r")}
-    per_row: dict[str, Any] = {name: arrays.get(name) for name in _PER_ROW}
-    keys = dict(zip(arrays["key_names"].tolist(), arrays["keys"], strict=True))
-    return Dataset(
-        Description(**read_json(description)), Features.from_arrays(arrays), keys=keys, **per_row
-    )
 
 
 def linked_groups(keys: Sequence[np.ndarray]) -> np.ndarray:

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from nearkin.common.tables import Table
+from nearkin.common.tables import Columns
 from nearkin.figures.style import MUTED, SEQUENTIAL, new_figure, series, shorten, shorten_all
 
 _MOST_NUMBERED, _MOST_NAMED = 20, 60
 
 
-def confusion(table: Table, summary: dict[str, Any]) -> Figure:
+def confusion(table: Columns, summary: dict[str, Any]) -> Figure:
     names = shorten_all(table["actual"], 22)
     counts = np.column_stack([column for name, column in table.items() if name != "actual"])
     longest = max(map(len, names))
@@ -46,7 +46,7 @@ def confusion(table: Table, summary: dict[str, Any]) -> Figure:
     return figure
 
 
-def curves(table: Table, summary: dict[str, Any]) -> Figure:
+def curves(table: Columns, summary: dict[str, Any]) -> Figure:
     names = list(dict.fromkeys(table["class"]))
     title = "How well vote shares rank the rows"
     if summary["positive"] is not None:

@@ -6,14 +6,14 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from nearkin.common.tables import Table
+from nearkin.common.tables import Columns
 from nearkin.figures.elbow import mark_choice
 from nearkin.figures.style import ANSWER, COLOURS, new_figure, series
 
 _MOST_NAMED = 60  # clusters whose numbers fit on an axis
 
 
-def silhouettes(table: Table, choice: dict[str, Any]) -> Figure:
+def silhouettes(table: Columns, choice: dict[str, Any]) -> Figure:
     k, kind, mean = choice["clusters"], choice["kind"], choice["scores"]["silhouette"]
     height = min(max(4, 1.6 + 0.17 * k), 12)
     figure, (axes,) = new_figure(f"How well the rows fit their {kind}", (7, height))
@@ -39,7 +39,7 @@ def silhouettes(table: Table, choice: dict[str, Any]) -> Figure:
     return figure
 
 
-def restarts(runs: Table, elbow: Table, convergence: Table, choice: dict[str, Any]) -> Figure:
+def restarts(runs: Columns, elbow: Columns, convergence: Columns, choice: dict[str, Any]) -> Figure:
     figure, (spread, descent) = new_figure("Restarts and convergence", (9.5, 4.2), columns=2)
     kept = elbow["cost"][elbow["k"].searchsorted(runs["k"])]
     excess = (runs["cost"] - kept) / np.where(kept > 0, kept, np.inf)

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 
-from nearkin.common.tables import Table
+from nearkin.common.tables import Columns
 from nearkin.figures.style import DIVERGING, new_figure, series, shorten, shorten_all
 
 Summary = dict[str, Any]
@@ -27,7 +27,7 @@ def _subject(summary: Summary, most: int) -> str:
     return f"each {kind}" if len(summary["clusters"]) <= most else f"the {most} largest {kind}s"
 
 
-def _number_clusters(axes: Any, points: Table, k: int) -> None:
+def _number_clusters(axes: Any, points: Columns, k: int) -> None:
     """Each number at its cluster's middle, unless it would cover a larger cluster's."""
     plane = np.column_stack([points["x"], points["y"]])
     known, size = np.isfinite(plane).all(axis=1), 13 if k <= _MOST_IN_LEGEND else 9
@@ -41,7 +41,7 @@ def _number_clusters(axes: Any, points: Table, k: int) -> None:
             taken = np.vstack([taken, middle])
 
 
-def projection(points: Table, summary: Summary) -> Figure:
+def projection(points: Columns, summary: Summary) -> Figure:
     clusters, drawn = summary["clusters"], len(points["x"])
     sampled = f" (a sample of {drawn:,} rows)" if drawn < summary["rows"] else ""
     title = f"Where the {summary['choice']['kind']}s lie{sampled}"
@@ -68,7 +68,7 @@ def _cells(means: np.ndarray) -> list[str]:
     return ["" if np.isnan(mean) else f"{mean:z{form}}".replace("-", "−") for mean in means]
 
 
-def profiles(table: Table, summary: Summary) -> Figure:
+def profiles(table: Columns, summary: Summary) -> Figure:
     k, clusters = len(summary["clusters"]), summary["clusters"][:_MOST_CLUSTERS]
     differences, means = (
         table[name].reshape(k, -1)[: len(clusters)] for name in ("difference", "mean")
@@ -125,7 +125,7 @@ def _grid(
     return figure, panels[:count]
 
 
-def top_words(table: Table, summary: Summary) -> Figure:
+def top_words(table: Columns, summary: Summary) -> Figure:
     clusters = summary["clusters"][:_MOST_WORD_PANELS]
     count = 10 if len(clusters) <= 12 else 6
     title = f"The words that set {_subject(summary, _MOST_WORD_PANELS)} apart"
@@ -143,7 +143,7 @@ def top_words(table: Table, summary: Summary) -> Figure:
     return figure
 
 
-def centroids(table: Table, summary: Summary, shape: list[int], interpolation: str) -> Figure:
+def centroids(table: Columns, summary: Summary, shape: list[int], interpolation: str) -> Figure:
     pictures, clusters = table["mean"].reshape(-1, *shape), summary["clusters"][:_MOST_CLUSTERS]
     title = f"The mean picture of {_subject(summary, _MOST_CLUSTERS)}"
     figure, panels = _grid(title, len(clusters), 6 if len(clusters) <= 18 else 10, (1.25, 1.55))

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
-from nearkin.common.tables import Table
+from nearkin.common.tables import Columns
 from nearkin.figures.style import ANSWER, COLOURS, new_figure
 
 _RING = {"marker": "o", "markersize": 12, "markerfacecolor": "none", "color": "black", "ls": ""}
@@ -37,7 +37,7 @@ def _ring(axes: Any, ks: np.ndarray, values: np.ndarray, k: int | None, label: s
         axes.plot(k, values[ks == k][0], **_RING, label=label, clip_on=False)
 
 
-def elbow(table: Table, choice: dict[str, Any]) -> Figure:
+def elbow(table: Columns, choice: dict[str, Any]) -> Figure:
     ks, costs, knee = table["k"], table["cost"], choice["criteria"].get("knee")
     with_log = len(ks) > 2 and costs.min() > 0
     figure, panels = new_figure(
@@ -66,7 +66,7 @@ def _label_log_axis(axis: Any, ratio: float, whole: bool) -> None:
     axis.set_minor_formatter(NullFormatter())
 
 
-def criteria(table: Table, choice: dict[str, Any]) -> Figure:
+def criteria(table: Columns, choice: dict[str, Any]) -> Figure:
     figure, panels = new_figure(f"The evidence for each k: {_verdict(choice)}", (9.5, 6.6), 2, 2)
     ks, depths, clear = table["k"], table["shallowest_valley"], choice["clear_valley"]
     colours = np.where(depths >= clear, COLOURS[0], "#B8B8B8")

@@ -6,12 +6,12 @@ from matplotlib.figure import Figure
 
 from nearkin.data.dataset import Dataset
 from nearkin.figures.style import new_figure, series, shorten, shorten_all, thinned
-from nearkin.knn.tune.setting import Setting
+from nearkin.methods.candidate import Candidate
 
 _MOST_IN_LEGEND = 20
 
 
-def regions(dataset: Dataset, grid: dict[str, np.ndarray], best: Setting) -> Figure:
+def regions(dataset: Dataset, grid: dict[str, np.ndarray], best: Candidate) -> Figure:
     assert dataset.target is not None
     description, rows = dataset.description, thinned(len(dataset.features), 3000)
     (x, y), target, classes = (

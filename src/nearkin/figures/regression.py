@@ -4,11 +4,11 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from nearkin.common.tables import Table
+from nearkin.common.tables import Columns
 from nearkin.figures.style import ANSWER, new_figure, shorten, thinned
 
 
-def _scatter(axes: Any, predictions: Table, x: str, y: str) -> None:
+def _scatter(axes: Any, predictions: Columns, x: str, y: str) -> None:
     rows = thinned(len(predictions[x]))
     crowded = len(rows) > 500
     style = {"s": 8 if crowded else 20, "alpha": 0.35 if crowded else 0.7, "linewidths": 0}
@@ -17,7 +17,7 @@ def _scatter(axes: Any, predictions: Table, x: str, y: str) -> None:
         axes.set_title(f"a sample of {len(rows):,} of {len(predictions[x]):,} predictions")
 
 
-def predicted_against_actual(predictions: Table, summary: dict[str, Any]) -> Figure:
+def predicted_against_actual(predictions: Columns, summary: dict[str, Any]) -> Figure:
     r2, target = summary["scores"]["r2"], shorten(summary["target"], 40)
     title = "Predicted against actual" + ("" if r2 is None else f": R² = {r2:.3f}")
     figure, [axes] = new_figure(title, (6, 5.4))
@@ -29,7 +29,7 @@ def predicted_against_actual(predictions: Table, summary: dict[str, Any]) -> Fig
     return figure
 
 
-def residuals(predictions: Table, summary: dict[str, Any]) -> Figure:
+def residuals(predictions: Columns, summary: dict[str, Any]) -> Figure:
     title = f"Predictions miss by {summary['scores']['mae']:,.5g} on average"
     figure, (spread, counts) = new_figure(title, (8, 4.2), 1, 2, sharey=True, width_ratios=[3, 1])
     _scatter(spread, predictions, "predicted", "residual")

@@ -7,19 +7,19 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from nearkin.common.tables import Table
+from nearkin.common.tables import Columns
 from nearkin.figures.style import ANSWER, SEQUENTIAL, new_figure, series, shorten, shorten_all
-from nearkin.knn.tune.names import ERROR_SCORE, LOWER_IS_BETTER, SCORE_TITLES
+from nearkin.methods.scores import ERROR_SCORE, SCORES
 
 _AXES = ("scaler", "distance", "weights")
 _MOST_WEIGHTS = 25
 
 
-def _matching(tuning: Table, setting: dict[str, Any]) -> np.ndarray:
+def _matching(tuning: Columns, setting: dict[str, Any]) -> np.ndarray:
     return np.flatnonzero(np.all([tuning[key] == setting[key] for key in _AXES], axis=0))
 
 
-def _drawable(tuning: Table, choice: dict[str, Any]) -> Table:
+def _drawable(tuning: Columns, choice: dict[str, Any]) -> Columns:
     """Leave-one-out's deviation is that of single rows, and says nothing of a score's precision."""
     if choice["validation"]["std_over"] != "rows":
         return tuning
@@ -27,7 +27,7 @@ def _drawable(tuning: Table, choice: dict[str, Any]) -> Table:
 
 
 def _curve(
-    axes: Any, tuning: Table, rows: np.ndarray, value: str, spread: str, **style: Any
+    axes: Any, tuning: Columns, rows: np.ndarray, value: str, spread: str, **style: Any
 ) -> None:
     deviations = np.nan_to_num(tuning[spread][rows])
     bars = axes.errorbar(
@@ -44,9 +44,9 @@ def _mark_choice(axes: Any, k: int, value: float) -> None:
     axes.plot(k, value, "o", color=ANSWER, **ring)
 
 
-def score_by_k(tuning: Table, choice: dict[str, Any]) -> Figure:
+def score_by_k(tuning: Columns, choice: dict[str, Any]) -> Figure:
     """A panel for each part of the setting that varies, with the other parts as chosen."""
-    best, name = choice["best"], SCORE_TITLES[choice["score"]]
+    best, name = choice["best"], SCORES[choice["score"]].title
     tuning = _drawable(tuning, choice)
     varied = [key for key in _AXES if len(set(tuning[key])) > 1] or ["distance"]
     title = f"Validation {name} is best at k = {best['k']}: {choice['validation']['score']:.4g}"
@@ -80,10 +80,10 @@ def score_by_k(tuning: Table, choice: dict[str, Any]) -> Figure:
     return figure
 
 
-def scaler_by_distance(tuning: Table, choice: dict[str, Any]) -> Figure:
+def scaler_by_distance(tuning: Columns, choice: dict[str, Any]) -> Figure:
     scalers, distances = (list(dict.fromkeys(tuning[key])) for key in ("scaler", "distance"))
-    best, name = choice["best"], SCORE_TITLES[choice["score"]]
-    sign = -1 if choice["score"] in LOWER_IS_BETTER else 1
+    best, name = choice["best"], SCORES[choice["score"]].title
+    sign = -1 if SCORES[choice["score"]].lower_is_better else 1
     merit = np.nan_to_num(sign * tuning["score"], nan=-np.inf)
     cells = [
         [(tuning["scaler"] == s) & (tuning["distance"] == d) for d in distances] for s in scalers
@@ -111,8 +111,8 @@ def scaler_by_distance(tuning: Table, choice: dict[str, Any]) -> Figure:
     return figure
 
 
-def error_by_k(tuning: Table, choice: dict[str, Any]) -> Figure:
-    best, name = choice["best"], SCORE_TITLES[ERROR_SCORE[choice["task"]]]
+def error_by_k(tuning: Columns, choice: dict[str, Any]) -> Figure:
+    best, name = choice["best"], SCORES[ERROR_SCORE[choice["task"]]].title
     tuning, rows = _drawable(tuning, choice), _matching(tuning, best)
     figure, [axes] = new_figure(f"Training and held-out {name} (k = {best['k']} was chosen)")
     _curve(axes, tuning, rows, "error", "error_std", label="held-out rows", **series(0))
@@ -131,7 +131,7 @@ def error_by_k(tuning: Table, choice: dict[str, Any]) -> Figure:
     return figure
 
 
-def feature_weights(weights: Table) -> Figure:
+def feature_weights(weights: Columns) -> Figure:
     scalers = list(dict.fromkeys(weights["scaler"]))
     shown = [np.flatnonzero(weights["scaler"] == scaler)[:_MOST_WEIGHTS] for scaler in scalers]
     size = (max(7, 4.5 * len(scalers)), 1.6 + 0.22 * max(map(len, shown)))

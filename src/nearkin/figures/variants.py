@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from nearkin.figures.style import ANSWER, new_figure, series, shorten_all
-from nearkin.knn.tune.names import SCORE_TITLES
+from nearkin.methods.scores import ERROR_SCORE, SCORES
 
 Variant = dict[str, Any]
 
@@ -64,6 +64,6 @@ def _scores(axes: Any, group: list[Variant]) -> None:
         at, score, low, high = np.array(tested, float).T
         axes.vlines(at + 0.12, low, high, color=ANSWER, linewidth=1)
         axes.plot(at + 0.12, score, "*", color=ANSWER, markersize=10, label="test, chosen setting")
-    name = " or ".join(dict.fromkeys(SCORE_TITLES[summary["score"]] for summary in summaries))
+    name = " or ".join(dict.fromkeys(SCORES[summary["score"]].title for summary in summaries))
     axes.set_ylabel(name[0].upper() + name[1:])
     axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)

@@ -3,10 +3,10 @@
 import math
 
 from nearkin.config.study import KnnConfig
-from nearkin.jobs.splitting import splits
+from nearkin.config.splitting import splits
 from nearkin.jobs.study import Settings, Study
-from nearkin.knn.tune.names import SCORES
-from nearkin.methods.distances import DISTANCES
+from nearkin.methods.scores import ERROR_SCORE, SCORES
+from nearkin.methods.distances import SEARCHED_AS
 from nearkin.methods.scalers.names import learns_weights
 
 KnnStudy = Study[KnnConfig]

@@ -15,6 +15,11 @@ from nearkin.knn.split.splits import UNUSED, Queries, Splits
 from nearkin.methods.distances import DISTANCES
 from nearkin.methods.neighbours import Neighbours
 from nearkin.methods.scalers.scaler import Scaler, learns_nothing
+from functools import partial
+from nearkin.config.settings import SearchSettings
+from nearkin.knn.scale import FittedScalers
+from nearkin.knn.split.splits import Design
+from nearkin.methods.neighbours import Searches, tie_order
 
 # Progress is reported between blocks of queries. Each prepares the references anew, so it is large.
 _LEAST_BLOCK, _REFERENCES_PER_QUERY = 10_000, 8
@@ -74,3 +79,23 @@ class SplitSearch:
             some = search_rows(*scaled, rows, depth + at_once, distance, self.p)
             found.put(slice(start, stop), some.without(own_rows) if at_once else some)
         return found
+
+
+def search_validation(
+    dataset: Dataset,
+    design: Design,
+    scalers: FittedScalers,
+    settings: SearchSettings,
+    distance: str,
+    part: str = "validation",
+    shard: tuple[int, int] = (1, 1),
+) -> Searches:
+    """The search by one distance under each scaler. `part` is `validation` or `training`."""
+    splits, held_out = design.validation, part == "validation"
+    queries = (splits.held if held_out else splits.training_queries()).shard(*shard)
+    order = tie_order(len(dataset.features), settings.ties, settings.seed)
+    search = SplitSearch(dataset, splits, order, settings.depth, settings.p)
+    return Searches(
+        list(scalers.fits),
+        lambda name: search(queries, name, partial(scalers.of, name), distance, held_out),
+    )

@@ -11,42 +11,84 @@ from nearkin.common.memory import require_memory
 from nearkin.common.progress import track
 from nearkin.data.dataset import Dataset
 from nearkin.knn.split.splits import Splits
-from nearkin.methods.scalers.names import learns_weights
+from nearkin.methods.scalers.steps import ranks_columns
 from nearkin.methods.scalers.scaler import Scaler, fit_scaler, learns_nothing
+from dataclasses import dataclass
+from pathlib import Path
+from nearkin.common.inputs import Inputs
+from nearkin.common.tables import Columns, write_table
+from nearkin.config.settings import ModelSettings, ScaleSettings
+from nearkin.knn.split.splits import Design
+from nearkin.methods.scalers.encoding import fit_encoder
+from nearkin.methods.scalers.store import open_scalers, save_scalers
 
 _WEIGHTS_LISTED = 1000
 
 
-def fit_each_split(
-    name: str, dataset: Dataset, splits: Splits, min_count: int, seed: int
-) -> list[Scaler]:
-    """One scaler for each split, or one for them all if it learns nothing."""
+@dataclass(frozen=True)
+class FittedScalers:
+    """Each scaler's fit on each validation split, or one fit if it learns nothing."""
+
+    fits: dict[str, list[Scaler]]
+
+    def of(self, name: str, split: int) -> Scaler:
+        return self.fits[name][split if len(self.fits[name]) > 1 else 0]
+
+    def save(self, folder: Path, dataset: Dataset) -> None:
+        write_table(folder / "feature_weights.csv", _weights_table(self.fits, dataset))
+        save_scalers(folder / "scalers.npz", self.fits)
+
+    @classmethod
+    def open(cls, inputs: Inputs) -> "FittedScalers":
+        return cls(open_scalers(inputs.file("scalers.npz")))
+
+
+def fit_scalers(dataset: Dataset, design: Design, settings: ScaleSettings) -> FittedScalers:
+    check_scalers(dataset, design, settings)
+    splits, fits = design.validation, {}
+    for name in settings.scalers:
+        fits[name] = [
+            fit_on_split(name, dataset, splits, settings, split)
+            for split in track(range(_refits(name, dataset, splits)), f"fitting {name}")
+        ]
+    return FittedScalers(fits)
+
+
+def fit_on_split(
+    name: str, dataset: Dataset, splits: Splits, settings: ScaleSettings | ModelSettings, split: int
+) -> Scaler:
+    rows = np.flatnonzero(splits.trains(split))
+    return fit_scaler(name, dataset, rows, settings.min_count, settings.seed)
+
+
+def _refits(name: str, dataset: Dataset, splits: Splits) -> int:
+    return 1 if learns_nothing(name, dataset.description) else len(splits)
+
+
+def check_scalers(dataset: Dataset, design: Design, settings: ScaleSettings) -> None:
+    """Refuse now what would fail on the test rows or in the final model, after all the tuning."""
     description = dataset.description
-    count = 1 if learns_nothing(name, description) else len(splits)
-    if count > limits.REFITS:
-        why = (
-            "it learns from the training rows"
-            if name != "none"
-            else "blanks, categories and words are learnt"
+    if description.levels:
+        fit_encoder(dataset.features, description, np.arange(len(dataset.features)), 1, False)
+    for name in settings.scalers:
+        count = max(_refits(name, dataset, level) for level in (design.validation, design.scored))
+        if count > limits.REFITS:
+            why = "blanks, categories and words are" if name == "none" else "it is"
+            raise InputError(
+                f"The scaler `{name}` needs a refit for each of {count:,} splits, because {why} "
+                f"learnt from the training rows; the limit is {limits.REFITS:,}. Use folds, such "
+                "as `validation: {folds: 10}`."
+            )
+        width = len(description.numeric) + description.count_columns
+        require_memory(
+            48 * count * width, f"Fitting `{name}` {count:,} times", "Use folds, or fewer of them."
         )
-        raise InputError(
-            f"The scaler `{name}` needs a refit for each of {count:,} splits, because {why}; "
-            f"the limit is {limits.REFITS:,}. Use folds, such as `validation: {{folds: 10}}`."
-        )
-    width = len(description.numeric) + description.count_columns
-    require_memory(
-        48 * count * width, f"Fitting `{name}` {count:,} times", "Use folds, or fewer of them."
-    )
-    return [
-        fit_scaler(name, dataset, np.flatnonzero(splits.trains(split)), min_count, seed)
-        for split in track(range(count), f"fitting {name}")
-    ]
 
 
-def weights_table(fits: Mapping[str, Sequence[Scaler]], dataset: Dataset) -> dict[str, list[Any]]:
+def _weights_table(fits: Mapping[str, Sequence[Scaler]], dataset: Dataset) -> Columns:
     """The heaviest columns' learnt weights: the mean and the deviation over the splits."""
     table: dict[str, list[Any]] = {"scaler": [], "feature": [], "weight": [], "std": []}
-    for name in filter(learns_weights, fits):
+    for name in filter(ranks_columns, fits):
         weights: dict[str, list[float]] = {}
         for scaler in fits[name]:
             columns = scaler.encoder.column_names(dataset.description, dataset.vocabulary)

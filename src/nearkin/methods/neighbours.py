@@ -9,6 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from nearkin.common.files import write_arrays
+from collections.abc import Callable
+from contextlib import ExitStack
 
 
 @dataclass(frozen=True)
@@ -43,22 +45,27 @@ def tie_order(rows: int, ties: str, seed: int) -> np.ndarray:
     return np.argsort(np.random.default_rng([seed, 2]).random(rows))
 
 
-def save_neighbours(path: Path, searches: Mapping[str, Neighbours]) -> None:
-    write_arrays(
-        path,
-        {
-            f"{name}/{part}": array
-            for name, found in searches.items()
-            for part, array in vars(found).items()
-        },
-    )
 
 
-def open_neighbours(shards: Sequence[Path], name: str) -> Neighbours:
-    """One search, joined from its shards."""
-    distances, rows = [], []
-    for path in shards:
-        with np.load(path) as archive:
-            distances.append(archive[f"{name}/distances"])
-            rows.append(archive[f"{name}/rows"])
-    return Neighbours(np.concatenate(distances), np.concatenate(rows))
+
+
+@dataclass(frozen=True)
+class Searches:
+    """Several searches of the same queries, by name. Each is read or made when it is asked for."""
+
+    names: Sequence[str]
+    find: Callable[[str], Neighbours]
+
+    def save(self, path: Path) -> None:
+        parts = ((name, *part) for name in self.names for part in vars(self.find(name)).items())
+        write_arrays(path, {f"{name}/{key}": array for name, key, array in parts})
+
+    @classmethod
+    def open(cls, shards: Sequence[Path]) -> Searches:
+        def joined(key: str) -> np.ndarray:
+            with ExitStack() as stack:
+                return np.concatenate([stack.enter_context(np.load(p))[key] for p in shards])
+
+        with np.load(shards[0]) as first:
+            names = list(dict.fromkeys(key.partition("/")[0] for key in first))
+        return cls(names, lambda n: Neighbours(joined(f"{n}/distances"), joined(f"{n}/rows")))

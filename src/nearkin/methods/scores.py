@@ -9,25 +9,30 @@ from functools import cached_property
 import numpy as np
 
 from nearkin.methods.votes import Prediction
+from typing import Any
 
 
 @dataclass(frozen=True)
 class Parts:
-    """Row `rows[i]` of an outcome counts towards part `part[i]`."""
+    """Row `rows[i]` of an outcome counts `weights[i]` times towards part `part[i]`."""
 
     part: np.ndarray
     count: int
     rows: np.ndarray | slice = field(default_factory=lambda: slice(None))
+    weights: np.ndarray | None = None
 
     def total(self, values: np.ndarray | None = None) -> np.ndarray:
         """Each part's sum of `values`, which are given for `rows`; or its size."""
+        if self.weights is not None:
+            values = self.weights if values is None else values * self.weights
         if self.count == 1:  # quicker, and NumPy's pairwise sum rounds less
             return np.array([len(self.part) if values is None else values.sum()])
         return np.bincount(self.part, values, self.count)
 
-    def tally(self, cell: np.ndarray, cells: int, values: np.ndarray | None = None) -> np.ndarray:
-        """Like `total`, for each cell within each part."""
-        return np.bincount(self.part * cells + cell, values, self.count * cells).reshape(-1, cells)
+    def tally(self, cell: np.ndarray, cells: int) -> np.ndarray:
+        """The size of each cell within each part."""
+        sizes = np.bincount(self.part * cells + cell, self.weights, self.count * cells)
+        return sizes.reshape(-1, cells)
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,7 @@ class Outcome:
     def score(self, name: str, parts: Parts | None = None) -> np.ndarray:
         """The score of each part, or of all rows as one. NaN where it is undefined."""
         with np.errstate(divide="ignore", invalid="ignore"):
-            return _SCORES[name](self, parts or Parts(np.zeros(len(self.actual), int), 1))
+            return SCORES[name].compute(self, parts or Parts(np.zeros(len(self.actual), int), 1))
 
     @cached_property
     def rankings(self) -> dict[int, np.ndarray]:
@@ -90,14 +95,14 @@ def _roc_auc(members: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 
 def _average_precision(members: np.ndarray, others: np.ndarray) -> np.ndarray:
-    precision = members.cumsum(axis=1) / (members + others).cumsum(axis=1).clip(min=1)
+    precision = members.cumsum(axis=1) / (members + others).cumsum(axis=1).clip(min=1e-300)
     return np.asarray((members * precision).sum(axis=1) / members.sum(axis=1))
 
 
-Score = Callable[[Outcome, Parts], np.ndarray]
+Compute = Callable[[Outcome, Parts], np.ndarray]
 
 
-def _each_against_rest(area: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Score:
+def _each_against_rest(area: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Compute:
     def score(outcome: Outcome, parts: Parts) -> np.ndarray:
         if parts.count == len(parts.part):  # single rows have no ranking
             return np.full(parts.count, np.nan)
@@ -107,7 +112,7 @@ def _each_against_rest(area: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> 
     return score
 
 
-def _mean_of(loss: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Score:
+def _mean_of(loss: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Compute:
     return lambda outcome, parts: (
         parts.total(loss(outcome.actual, outcome.prediction.predicted)[parts.rows]) / parts.total()
     )
@@ -116,20 +121,68 @@ def _mean_of(loss: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Score:
 _squared_error = _mean_of(lambda actual, predicted: (actual - predicted) ** 2)
 
 
+_absolute_error = _mean_of(lambda actual, predicted: np.abs(actual - predicted))
+
+
+def _root_squared_error(outcome: Outcome, parts: Parts) -> np.ndarray:
+    return np.sqrt(_squared_error(outcome, parts))
+
+
 def _r2(outcome: Outcome, parts: Parts) -> np.ndarray:
     actual, sizes = outcome.actual[parts.rows], parts.total()
     variance = parts.total((actual - (parts.total(actual) / sizes)[parts.part]) ** 2) / sizes
-    return np.where(variance > 0, 1 - _squared_error(outcome, parts) / variance, np.nan)
+    varies = variance > np.square(1e-15 * np.abs(actual).max())  # by more than rounding
+    return np.where(varies, 1 - _squared_error(outcome, parts) / variance, np.nan)
 
 
-_SCORES: dict[str, Score] = {
-    "f1": _f1,
-    "accuracy": _mean_of(np.equal),
-    "error": _mean_of(np.not_equal),
-    "balanced_accuracy": _balanced_accuracy,
-    "roc_auc": _each_against_rest(_roc_auc),
-    "average_precision": _each_against_rest(_average_precision),
-    "r2": _r2,
-    "rmse": lambda outcome, parts: np.sqrt(_squared_error(outcome, parts)),
-    "mae": _mean_of(lambda actual, predicted: np.abs(actual - predicted)),
+@dataclass(frozen=True)
+class Score:
+    name: str
+    title: str
+    task: str
+    compute: Compute
+    bounds: tuple[float, float]  # an interval is cut to these
+    lower_is_better: bool = False
+    reads_shares: bool = False  # it looks at the vote shares, and not at the answer
+    counts_rows: bool = False  # it is a share of the rows, so Wilson's interval applies
+    centre: Callable[[np.ndarray], Any] = np.mean  # the best constant answer for an amount
+
+    @property
+    def sign(self) -> int:
+        return -1 if self.lower_is_better else 1
+
+
+_SHARE, _SIZE = (0, 1), (0, np.inf)
+SCORES = {
+    score.name: score
+    for score in (
+        Score("f1", "F1", "classify", _f1, _SHARE),
+        Score("accuracy", "accuracy", "classify", _mean_of(np.equal), _SHARE, counts_rows=True),
+        Score(
+            "error", "error rate", "classify", _mean_of(np.not_equal), _SHARE,
+            lower_is_better=True,
+            counts_rows=True,
+        ),
+        Score("balanced_accuracy", "balanced accuracy", "classify", _balanced_accuracy, _SHARE),
+        Score(
+            "roc_auc", "ROC AUC", "classify", _each_against_rest(_roc_auc), _SHARE, reads_shares=True
+        ),
+        Score(
+            name="average_precision",
+            title="average precision",
+            task="classify",
+            compute=_each_against_rest(_average_precision),
+            bounds=_SHARE,
+            reads_shares=True,
+        ),
+        Score("r2", "R²", "regress", _r2, (-np.inf, 1)),
+        Score("rmse", "RMSE", "regress", _root_squared_error, _SIZE, lower_is_better=True),
+        Score("mae", "MAE", "regress", _absolute_error, _SIZE, lower_is_better=True, centre=np.median),
+    )
 }
+ERROR_SCORE = {"classify": "error", "regress": "rmse"}
+
+
+def scores_for(task: str) -> list[str]:
+    """The first is the task's default."""
+    return [name for name, score in SCORES.items() if score.task == task]

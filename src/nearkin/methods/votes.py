@@ -8,8 +8,51 @@ from dataclasses import dataclass
 import numpy as np
 
 from nearkin.methods.neighbours import Neighbours
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 _ROUNDING = 1e-12  # votes this close are tied: 3 × 1/30 must equal 1/10
+
+
+class Near(NamedTuple):
+    """What a weighting may look at. The arrays have a row for each rank."""
+
+    distances: np.ndarray
+    temperature: float
+    class_sizes: Any  # the training rows of each neighbour's class, if it asks for them
+
+
+@dataclass(frozen=True)
+class Weighting:
+    name: str
+    title: str  # follows "the nearest rows"
+    weigh: Callable[[Near], np.ndarray]
+    by_class: bool = False
+
+
+# Weights are taken relative to the nearest row's, so they cannot overflow or all vanish.
+def _inverse(near: Near) -> np.ndarray:
+    """Rows at distance 0 get 1, and then all others get 0."""
+    distances = near.distances
+    return np.divide(distances[0], distances, out=np.ones_like(distances), where=distances > 0)
+
+
+def _softmax(near: Near) -> np.ndarray:
+    return np.exp((near.distances[0] - near.distances) / near.temperature)
+
+
+WEIGHTS = {
+    weighting.name: weighting
+    for weighting in (
+        Weighting("uniform", "with equal weight", lambda near: np.ones_like(near.distances)),
+        Weighting("inverse", "weighted by 1/distance", _inverse),
+        Weighting("inverse_square", "weighted by 1/distance²", lambda near: _inverse(near) ** 2),
+        Weighting(
+            "balanced", "weighted by 1/class size", lambda near: 1 / near.class_sizes, by_class=True
+        ),
+        Weighting("softmax", "weighted by a softmax of distance", _softmax),
+    )
+}
 
 
 @dataclass(frozen=True)
@@ -21,6 +64,17 @@ class Prediction:
     def shares(self) -> np.ndarray:
         assert self.votes is not None
         return np.asarray(self.votes / self.votes.sum(axis=1, keepdims=True))
+
+
+    def columns(self, classes: list[str]) -> dict[str, np.ndarray]:
+        """As table columns, with classes written as they were typed."""
+        if not classes:
+            return {"predicted": self.predicted}
+        shares = {f"share_{name}": s for name, s in zip(classes, self.shares.T, strict=True)}
+        return {"predicted": np.array(classes, object)[self.predicted], **shares}
+
+    def take(self, rows: np.ndarray) -> Prediction:
+        return Prediction(self.predicted[rows], None if self.votes is None else self.votes[rows])
 
 
 @dataclass(frozen=True)
@@ -41,26 +95,13 @@ class Voter:
         # A row for each rank, so that adding one neighbour touches contiguous memory.
         distances = np.ascontiguousarray(found.distances[:, : max(ks)].T)
         targets = np.ascontiguousarray(self.target[found.rows[:, : max(ks)].T])
-        weight = self._weights(weights, distances, targets, split)
+        sizes = None
+        if WEIGHTS[weights].by_class and self.class_sizes is not None:
+            sizes = self.class_sizes[split, targets]
+        weight = WEIGHTS[weights].weigh(Near(distances, self.temperature, sizes))
         running = self._elect(targets, weight) if self.classes else _average(targets, weight)
         return ((k, prediction) for k, prediction in enumerate(running, 1) if k in ks)
 
-    def _weights(
-        self, name: str, distances: np.ndarray, targets: np.ndarray, split: np.ndarray
-    ) -> np.ndarray:
-        if name == "uniform":
-            return np.ones_like(distances)
-        if name == "balanced":
-            assert self.class_sizes is not None
-            return np.asarray(1 / self.class_sizes[split, targets])
-        # The others are taken relative to the nearest row's, so they cannot overflow or all vanish.
-        if name == "softmax":
-            return np.asarray(np.exp((distances[0] - distances) / self.temperature))
-        # Rows at distance 0 get 1, and then all others get 0.
-        inverse = np.divide(
-            distances[0], distances, out=np.ones_like(distances), where=distances > 0
-        )
-        return np.asarray(inverse if name == "inverse" else inverse**2)
 
     def _elect(self, labels: np.ndarray, weight: np.ndarray) -> Iterator[Prediction]:
         """Votes only grow, so each neighbour's class need only be compared with the leader."""

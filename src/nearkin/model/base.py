@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from nearkin.data.dataset import Dataset, Description
+from nearkin.data.description import Description
+from nearkin.data.dataset import Dataset
 from nearkin.methods.scalers.scaler import Scaler
 
 logger = logging.getLogger(__name__)

@@ -11,7 +11,7 @@ import numpy as np
 from nearkin import __version__
 from nearkin.common.errors import InputError
 from nearkin.common.files import json_text, read_arrays, write_arrays
-from nearkin.data.dataset import Description
+from nearkin.data.description import Description
 from nearkin.methods.scalers.scaler import Scaler
 from nearkin.model.base import Model
 from nearkin.model.clusters import ClusterModel

@@ -16,8 +16,7 @@ from nearkin.common.errors import counted
 from nearkin.common.files import read_json, writing
 from nearkin.common.home import TEMPLATES
 from nearkin.common.tables import read_records
-from nearkin.knn.tune.names import LOWER_IS_BETTER, SCORE_TITLES
-from nearkin.methods.distances import DISTANCES
+from nearkin.methods.scores import ERROR_SCORE, SCORES
 from nearkin.report import wording
 
 _LIBRARIES = ("snakemake", "numpy", "numba", "scipy", "pandas", "matplotlib")
@@ -88,7 +87,7 @@ def write_index(path: Path, summaries: Sequence[Path]) -> None:
 
 
 def _best_first(rows: list[dict[str, str]], score: str) -> list[dict[str, str]]:
-    sign = 1 if score in LOWER_IS_BETTER else -1
+    sign = 1 if SCORES[score].lower_is_better else -1
     # Rounded, so that tied settings keep the order that broke their tie.
     return sorted(
         (r for r in rows if r["score"]), key=lambda r: sign * float(f"{float(r['score']):.11g}")

@@ -6,7 +6,7 @@ from typing import Any
 
 from nearkin.common.files import read_json
 from nearkin.common.tables import read_records
-from nearkin.knn.tune.names import LOWER_IS_BETTER
+from nearkin.methods.scores import ERROR_SCORE, SCORES
 
 Record = dict[str, Any]
 
@@ -55,7 +55,7 @@ def _merit(summary: Record) -> float:
     ):  # unlike the cost, the silhouette can be compared across scalers and k
         return float(summary["scores"].get("silhouette") or -1)
     return float(
-        summary["validation"]["score"] * (-1 if summary["score"] in LOWER_IS_BETTER else 1)
+        summary["validation"]["score"] * (-1 if SCORES[summary["score"]].lower_is_better else 1)
     )
 
 

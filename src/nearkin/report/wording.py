@@ -3,59 +3,32 @@
 import math
 from typing import Any
 
-from nearkin.knn.tune.names import SCORE_TITLES
-from nearkin.knn.tune.setting import Setting
-from nearkin.methods.scalers.names import steps_of
+from nearkin.methods.scores import ERROR_SCORE, SCORES
+from nearkin.methods.candidate import Candidate
+from nearkin.methods.scalers.steps import steps_of
+from nearkin.common.words import capital, interval, number, percent
 
-_STEPS = {
-    "none": "left as they are",
-    "min_max": "scaled to [0, 1]",
-    "standard": "standardised",
-    "normalize": "scaled to rows of unit length",
-    "tfidf": "weighted by inverse document frequency",
-    "correlation": "weighted by their correlation with the target",
-    "relief": "weighted by ReliefF",
-}
-WEIGHTS = {
-    "uniform": "with equal weight",
-    "inverse": "weighted by 1/distance",
-    "inverse_square": "weighted by 1/distance²",
-    "balanced": "weighted by 1/class size",
-    "softmax": "weighted by a softmax of distance",
+DISTANCES = {
+    "euclidean": "Euclidean distance",
+    "manhattan": "Manhattan distance",
+    "minkowski": "Minkowski distance",
+    "canberra": "Canberra distance",
+    "cosine": "cosine distance",
+    "inner_product": "inner product",
+    "gaussian": "Gaussian kernel",
 }
 
 
-def number(value: Any, places: int = 3) -> str:
-    """Enough digits to read, and a dash for what is undefined. Other text is kept."""
-    if value is None or value == "":
-        return "–"
-    try:
-        value = float(value)
-    except ValueError:
-        return str(value)
-    if not math.isfinite(value):
-        return "–"
-    if value == round(value) or abs(value) >= 1000:
-        return f"{value:,.0f}" if abs(value) < 1e12 else f"{value:.4g}"
-    if abs(value) < 0.01:
-        return f"{value:.2g}"
-    return f"{value:.{places if abs(value) < 10 else 1}f}"
 
 
-def percent(share: float) -> str:
-    return f"{100 * share:.1f}".removesuffix(".0") + "%"
 
 
-def interval(ends: list[float]) -> str:
-    return f"{number(ends[0])} to {number(ends[1])}"
 
 
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def scaler_in_words(scaler: str) -> str:
-    return ", then ".join(_STEPS[step] for step in steps_of(scaler))
+    return ", then ".join(step.title for step in steps_of(scaler))
 
 
 def values_in_words(values: list[Any]) -> str:
@@ -113,8 +86,8 @@ def headline(summary: dict[str, Any]) -> str:
         return str(summary["headline"]).removesuffix(".")
     score = summary["score"]
     return (
-        f"{capital(SCORE_TITLES[score])} {number(summary['scores'][score])} on the "
+        f"{capital(SCORES[score].title)} {number(summary['scores'][score])} on the "
         f"{summary['scored_on']} rows ({percent(summary['confidence'])} interval "
         f"{interval(summary['intervals'][score])}; baseline {number(summary['baseline'][score])}) "
-        f"with {Setting(**best)}"
+        f"with {Candidate(**best)}"
     )

@@ -10,12 +10,13 @@ from nearkin.data.prepare.kinds import is_meant_as_numbers
 from nearkin.data.prepare.levels import encode_levels, find_levels
 from nearkin.data.prepare.order import moments
 from nearkin.data.prepare.review import Structure
-from nearkin.data.prepare.roles import SPLIT_SETTINGS, Request, Roles
+from nearkin.data.prepare.roles import SPLIT_SETTINGS, Roles
 from nearkin.data.read.column import Column, join_columns
 from nearkin.data.read.dates import find_day_first, holds_dates, read_dates
 from nearkin.data.read.notation import is_number
 from nearkin.data.read.numbers import checked_numbers
 from nearkin.data.read.table import Table
+from nearkin.config.settings import LoadSettings
 
 
 def _natural(text: str) -> list[str | int]:
@@ -53,11 +54,11 @@ def _require_filled(table: Table, column: Column, setting: str) -> None:
         raise table.fault(column, blank, f"{problem} Fill it in, or remove the row.")
 
 
-def split_keys(tables: Sequence[Table], request: Request) -> dict[str, np.ndarray]:
+def split_keys(tables: Sequence[Table], settings: LoadSettings) -> dict[str, np.ndarray]:
     """Ranks over all the rows. Those of a test file without the column rank after the rest."""
     keys = {}
     for setting, shown in SPLIT_SETTINGS.items():
-        for reference in request[setting]:
+        for reference in getattr(settings, setting):
             name = tables[0].find(reference, shown)
             having = [table for table in tables if name in table.names]
             for table in having:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from nearkin.common.errors import InputError, counted
-from nearkin.data.dataset import FROM_DATA, MISSING, UNSEEN, Dataset, Description, Features
+from nearkin.data.description import Description
+from nearkin.data.dataset import FROM_DATA, MISSING, UNSEEN, Dataset, Features
 from nearkin.data.prepare.encode import encode_categories, encode_ids, matrix_features
 from nearkin.data.prepare.words import count_words
 from nearkin.data.read.align import align

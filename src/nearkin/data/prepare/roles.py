@@ -6,8 +6,8 @@ from typing import Any
 from nearkin.common.errors import InputError, listing
 from nearkin.data.prepare.kinds import Guess, Kind, guess_kind
 from nearkin.data.read.table import Table
+from nearkin.config.settings import LoadSettings
 
-Request = dict[str, Any]
 
 _ROLE_SETTINGS = {"numeric": "number", "categorical": "category", "text": "text"}
 _LAST_RESORTS = {
@@ -50,33 +50,33 @@ class Roles:
         ]
 
 
-def named_in(table: Table, request: Request, setting: str) -> list[str]:
+def named_in(table: Table, settings: LoadSettings, setting: str) -> list[str]:
     shown = SPLIT_SETTINGS.get(setting, setting)
-    return [table.find(reference, shown) for reference in request[setting] or ()]
+    return [table.find(reference, shown) for reference in getattr(settings, setting) or ()]
 
 
-def _set_by_user(table: Table, request: Request, target: str | None, roles: Roles) -> None:
+def _set_by_user(table: Table, settings: LoadSettings, target: str | None, roles: Roles) -> None:
     """Give out the roles that leave a column out of the features."""
     assigned = roles.assigned
-    for name in named_in(table, request, "ignore"):
+    for name in named_in(table, settings, "ignore"):
         assigned[name] = ("unused", "listed under `ignore`")
     for setting in ("group_columns", "fold_columns"):
-        for name in named_in(table, request, setting):
+        for name in named_in(table, settings, setting):
             assigned[name] = ("split", f"the `{SPLIT_SETTINGS[setting]}` of a split")
-    if request["id"] is not None and request["id"] is not False:
-        roles.id = table.find(request["id"], "id")
+    if settings.id is not None and settings.id is not False:
+        roles.id = table.find(settings.id, "id")
         assigned[roles.id] = ("id", "set by `id`")
     if target is not None:
-        use = "compared with the clusters" if request["task"] == "cluster" else "to be predicted"
+        use = "compared with the clusters" if settings.task == "cluster" else "to be predicted"
         assigned[target] = ("target", use)
-        if target in named_in(table, request, "features"):
+        if target in named_in(table, settings, "features"):
             raise InputError(f"'{target}' is the target, so it cannot be one of the `features`.")
 
 
-def _forced_roles(table: Table, request: Request) -> dict[str, tuple[str, str]]:
+def _forced_roles(table: Table, settings: LoadSettings) -> dict[str, tuple[str, str]]:
     forced: dict[str, tuple[str, str]] = {}
     for setting, role in _ROLE_SETTINGS.items():
-        for name in named_in(table, request, setting):
+        for name in named_in(table, settings, setting):
             if forced.setdefault(name, (role, f"listed under `{setting}`"))[0] != role:
                 raise InputError(f"'{name}' is {forced[name][1]} and `{setting}`. Keep one.")
     return forced
@@ -134,13 +134,13 @@ def _unit_cautions(spare: dict[str, Guess]) -> list[str]:
     ]
 
 
-def assign_roles(table: Table, request: Request, target: str | None) -> Roles:
+def assign_roles(table: Table, settings: LoadSettings, target: str | None) -> Roles:
     roles = Roles(dict.fromkeys(table.names, ("", "")))
-    _set_by_user(table, request, target, roles)
-    forced = _forced_roles(table, request)
-    wanted = set(named_in(table, request, "features"))
-    ordering = named_in(table, request, "order_columns")
-    clustering = request["task"] == "cluster"
+    _set_by_user(table, settings, target, roles)
+    forced = _forced_roles(table, settings)
+    wanted = set(named_in(table, settings, "features"))
+    ordering = named_in(table, settings, "order_columns")
+    clustering = settings.task == "cluster"
     spare: dict[str, Guess] = {}  # left out by a guess, which may yet be revised
 
     for column in table.columns:
@@ -171,7 +171,7 @@ def assign_roles(table: Table, request: Request, target: str | None) -> Roles:
 
     if not wanted:
         _use_what_is_left(roles, spare, clustering)
-    if request["id"] is None:
+    if settings.id is None:
         _choose_id(roles, spare)
     _check(table, roles, clustering)
     roles.cautions = _unit_cautions(spare)

@@ -7,16 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from nearkin.common.errors import InputError, counted, listing
-from nearkin.data.dataset import (
-    FROM_DATA,
-    FROM_TEST_FILE,
-    FROM_VALIDATION_FILE,
-    MISSING,
-    Dataset,
-    Description,
-    Features,
-    linked_groups,
-)
+from nearkin.data.description import Description
+from nearkin.data.dataset import FROM_DATA, FROM_TEST_FILE, FROM_VALIDATION_FILE, MISSING, Dataset, Features, linked_groups
 from nearkin.data.prepare.encode import (
     encode_categories,
     encode_ids,
@@ -26,7 +18,7 @@ from nearkin.data.prepare.encode import (
 from nearkin.data.prepare.keys import found_keys, split_keys
 from nearkin.data.prepare.levels import find_levels
 from nearkin.data.prepare.review import Structure, review_roles
-from nearkin.data.prepare.roles import COLUMN_LISTS, Request, Roles, assign_roles
+from nearkin.data.prepare.roles import COLUMN_LISTS, Roles, assign_roles
 from nearkin.data.prepare.targets import select_rows
 from nearkin.data.prepare.words import count_words, stop_list
 from nearkin.data.read.align import align
@@ -38,30 +30,33 @@ from nearkin.data.read.matrices import as_columns, fit_matrix, has_blanks, is_sp
 from nearkin.data.read.numbers import encode_numbers
 from nearkin.data.read.sources import inheritance, read_source
 from nearkin.data.read.table import Reference, Table, position_names
+from nearkin.config.settings import LoadSettings
+from nearkin.data.prepare.given import NO_FRAMES, Frames, read_given
+from nearkin.data.labels import type_from_spelling
 
 _FURTHER_FILES = {FROM_TEST_FILE: "test_file", FROM_VALIDATION_FILE: "validation_file"}
 _NARROW = 1_000  # columns
 
 
-def _references(request: Request) -> list[Reference]:
-    """Every column that the request names, the target aside."""
-    listed = [reference for setting in COLUMN_LISTS for reference in request[setting] or ()]
-    return listed + ([request["id"]] if request["id"] else [])
+def _references(settings: LoadSettings) -> list[Reference]:
+    """Every column that the settings name, the target aside."""
+    listed = [reference for setting in COLUMN_LISTS for reference in getattr(settings, setting) or ()]
+    return listed + ([settings.id] if settings.id else [])
 
 
-def _read_data(request: Request) -> Table:
-    mentioned = [*_references(request), request["target"]]
+def _read_data(settings: LoadSettings, frames: Frames) -> Table:
+    mentioned = [*_references(settings), settings.target]
     names = [reference for reference in mentioned if isinstance(reference, str)]
-    table = read_source(request["data"], Expectation(names), request["seed"])
+    table = read_given(settings.data, frames, Expectation(names), settings.seed)
     if table.matrix is None:
         return table
     rows, width = table.matrix.shape
     if table.may_be_dense and is_sparse(table.matrix):
         is_full = width <= _NARROW and table.matrix.nnz >= rows * width / 2
         table = fit_matrix(table, width, sparse=not is_full)
-    inner = [reference for reference in _references(request) if reference != table.labels]
-    if request["target"] is not None and table.labels is None:
-        inner.append(request["target"])
+    inner = [reference for reference in _references(settings) if reference != table.labels]
+    if settings.target is not None and table.labels is None:
+        inner.append(settings.target)
     if inner and is_sparse(table.matrix):
         raise InputError(
             f"{table.origin} is a sparse matrix, which is used whole: a setting cannot name its "
@@ -70,14 +65,14 @@ def _read_data(request: Request) -> Table:
     return as_columns(table) if inner else table
 
 
-def _find_target(data: Table, request: Request) -> str | None:
+def _find_target(data: Table, settings: LoadSettings) -> str | None:
     # A matrix's labels are its target, whatever the user calls them.
-    if request["target"] is not None and (data.labels is None or data.named):
-        target = data.find(request["target"], "target")
-        if "labels" in request["data"] and target != data.labels:
+    if settings.target is not None and (data.labels is None or data.named):
+        target = data.find(settings.target, "target")
+        if "labels" in settings.data and target != data.labels:
             raise InputError(f"Both `target: {target}` and `labels:` give the target. Keep one.")
         return target
-    if data.labels is None and request["task"] != "cluster":
+    if data.labels is None and settings.task != "cluster":
         choices = f"one of: {listing(data.names)}" if data.columns else "a column's position"
         raise InputError(
             f"{data.origin} needs a target. Set `target:` to {choices}; or give a file as "
@@ -95,15 +90,15 @@ def _matrix_roles(data: Table, target: str | None) -> Roles:
 
 
 def _read_further(
-    request: Request, origin: int, data: Table, roles: Roles, target: str | None
+    settings: LoadSettings, frames: Frames, origin: int, data: Table, roles: Roles, target: str | None
 ) -> Table:
     """A test or validation file, with the columns of `data`."""
-    source = request[_FURTHER_FILES[origin]]
+    source = getattr(settings, _FURTHER_FILES[origin])
     if "generate" not in source:
-        source = inheritance(request["data"], data) | source
+        source = inheritance(settings.data, data) | source
     expected = Expectation(data.names if data.named else (), familiar=True)
     # With the seed of `data`, a generator would repeat the training rows.
-    table = read_source(source, expected, request["seed"] + origin)
+    table = read_given(source, frames, expected, settings.seed + origin)
     if data.matrix is None:
         needed = roles.having("number", "category", "text", "target")
         return align(table, data.names, data.named, needed, target)
@@ -122,10 +117,10 @@ def _encode_matrix(tables: Sequence[Table], description: Description) -> Feature
 
 
 def _encode_columns(
-    tables: Sequence[Table], roles: Roles, request: Request, description: Description
+    tables: Sequence[Table], roles: Roles, settings: LoadSettings, description: Description
 ) -> tuple[Features, np.ndarray | None]:
     data = tables[0]
-    used = ("number", "text") if request["task"] == "cluster" else ("number", "category", "text")
+    used = ("number", "text") if settings.task == "cluster" else ("number", "category", "text")
     description.features = roles.having(*used)
     description.numeric, description.text = roles.having("number"), roles.having("text")
     for name in roles.having("category"):
@@ -141,7 +136,7 @@ def _encode_columns(
     if not description.text:
         return Features(numbers, categories), None
     texts = [join_columns([table[name] for table in tables]) for name in description.text]
-    counts, vocabulary = count_words(texts, stop_list(request["stop_words"]))
+    counts, vocabulary = count_words(texts, stop_list(settings.stop_words))
     if not len(vocabulary):
         raise InputError(
             f"{data.origin} has no words in {listing(description.text)}. Check `text:` and "
@@ -166,8 +161,8 @@ def _without_rounding(features: Features, description: Description) -> Features:
     return replace(features, numbers=numbers)
 
 
-def _image_shape(request: Request, data: Table, width: int) -> list[int] | None:
-    if (shape := request["data"].get("image")) is None:
+def _image_shape(settings: LoadSettings, data: Table, width: int) -> list[int] | None:
+    if (shape := settings.data.get("image")) is None:
         return data.image if data.image and math.prod(data.image) == width else None
     if math.prod(shape) != width:
         raise InputError(
@@ -177,36 +172,37 @@ def _image_shape(request: Request, data: Table, width: int) -> list[int] | None:
     return list(shape)
 
 
-def load_dataset(request: Request) -> Dataset:
+def load_dataset(settings: LoadSettings, frames: Frames = NO_FRAMES) -> Dataset:
     """Read `data` and any test and validation file. Roles are decided from `data` alone."""
-    data = _read_data(request)
-    target = _find_target(data, request)
+    data = _read_data(settings, frames)
+    target = _find_target(data, settings)
     is_matrix = data.matrix is not None
-    roles = _matrix_roles(data, target) if is_matrix else assign_roles(data, request, target)
-    selection, structure = select_rows([data], request, target), Structure()
-    if not is_matrix and request["task"] != "cluster" and selection.target is not None:
+    roles = _matrix_roles(data, target) if is_matrix else assign_roles(data, settings, target)
+    selection, structure = select_rows([data], settings, target), Structure()
+    if not is_matrix and settings.task != "cluster" and selection.target is not None:
         structure = review_roles(selection.tables[0], selection.target, roles)
-    further = [origin for origin, setting in _FURTHER_FILES.items() if request[setting]]
-    tables = [data, *(_read_further(request, origin, data, roles, target) for origin in further)]
-    selection = select_rows(tables, request, target) if further else selection
+    further = [origin for origin, setting in _FURTHER_FILES.items() if getattr(settings, setting)]
+    tables = [data, *(_read_further(settings, frames, origin, data, roles, target) for origin in further)]
+    selection = select_rows(tables, settings, target) if further else selection
     tables = selection.tables
     cautions = [caution for table in tables for caution in table.cautions]
 
     description = Description(
-        task=request["task"],
+        task=settings.task,
         rows=len(tables[0]),
         total_rows=sum(map(len, tables)),
         features=[],
         numeric=[],
         target=target,
         classes=selection.classes,
+        target_type=type_from_spelling(selection.classes),
         id=roles.id,
         **vars(structure),
         columns=roles.described(),
         notes=[note for table in tables for note in table.notes] + selection.notes,
         cautions=cautions + roles.cautions + selection.cautions,
         reading={
-            "options": inheritance(request["data"], data),
+            "options": inheritance(settings.data, data),
             "names": data.names,
             "named": data.named,
         },
@@ -214,14 +210,14 @@ def load_dataset(request: Request) -> Dataset:
     if is_matrix:
         features, vocabulary = _encode_matrix(tables, description), data.vocabulary
     else:
-        features, vocabulary = _encode_columns(tables, roles, request, description)
+        features, vocabulary = _encode_columns(tables, roles, settings, description)
     if features.counts is not None:
         description.count_columns = features.counts.shape[1]
         description.stored_counts = features.counts.nnz
     width = features.numbers.shape[1] or description.count_columns
-    description.image = _image_shape(request, data, width)
+    description.image = _image_shape(settings, data, width)
     features = _without_rounding(features, description)
-    keys = found_keys(tables, roles, structure) | split_keys(tables, request)
+    keys = found_keys(tables, roles, structure) | split_keys(tables, settings)
     if structure.groups:
         groups = linked_groups([keys[name][: description.rows] for name in structure.groups])
         description.group_count = int(groups.max()) + 1

@@ -10,11 +10,12 @@ from nearkin.data.dataset import MISSING
 from nearkin.data.labels import class_position
 from nearkin.data.prepare.kinds import is_meant_as_numbers
 from nearkin.data.prepare.levels import encode_levels, find_levels
-from nearkin.data.prepare.roles import Request
 from nearkin.data.read.column import Column
 from nearkin.data.read.limits import MOST_CLASSES
 from nearkin.data.read.numbers import checked_numbers
 from nearkin.data.read.table import Table
+from nearkin.config.settings import LoadSettings
+from nearkin.config.settings import Sampling
 
 _SAMPLE_STREAM = 0x5A  # keeps the sample independent of splits that use the same seed
 
@@ -59,11 +60,11 @@ def _numbers(tables: Sequence[Table], name: str) -> list[np.ndarray]:
     return [checked_numbers(table, table[name], problem) for table in tables]
 
 
-def _sampled(keep: np.ndarray, codes: np.ndarray | None, request: Request) -> np.ndarray:
-    """`keep`, thinned to the request's sample."""
-    random = np.random.default_rng([request["seed"], _SAMPLE_STREAM])
-    if (size := request["sample"].get("per_class")) is None:
-        size, groups = request["sample"]["rows"], [np.flatnonzero(keep)]
+def _sampled(keep: np.ndarray, codes: np.ndarray | None, sample: Sampling, seed: int) -> np.ndarray:
+    """`keep`, thinned to the settings' sample."""
+    random = np.random.default_rng([seed, _SAMPLE_STREAM])
+    if (size := sample.per_class) is None:
+        size, groups = sample.rows or 0, [np.flatnonzero(keep)]
     elif codes is None:
         raise InputError("`sample: {per_class: …}` needs classes. Use `sample: {rows: …}`.")
     else:
@@ -74,14 +75,14 @@ def _sampled(keep: np.ndarray, codes: np.ndarray | None, request: Request) -> np
     return chosen
 
 
-def _check_classes(selection: Selection, request: Request, name: str, in_data: np.ndarray) -> None:
+def _check_classes(selection: Selection, settings: LoadSettings, name: str, in_data: np.ndarray) -> None:
     classes, origin = selection.classes, selection.tables[0].origin
     if len(classes) > MOST_CLASSES:
         raise InputError(
             f"The target '{name}' of {origin} has {len(classes):,} classes, and the limit is "
             f"{MOST_CLASSES:,}. Pick some with `classes:`, or use `task: regress` for numbers."
         )
-    if request["task"] != "classify":
+    if settings.task != "classify":
         return
     sizes = np.bincount(in_data, minlength=len(classes))
     if np.count_nonzero(sizes) < 2:
@@ -95,22 +96,22 @@ def _check_classes(selection: Selection, request: Request, name: str, in_data: n
         )
 
 
-def select_rows(tables: Sequence[Table], request: Request, name: str | None) -> Selection:
+def select_rows(tables: Sequence[Table], settings: LoadSettings, name: str | None) -> Selection:
     """Keep the rows that the study uses. The first table is `data`."""
     selection = Selection(list(tables))
-    task = request["task"]
+    task = settings.task
     values: list[np.ndarray] = []
     keeps = [np.ones(len(table), bool) for table in tables]
     classes: list[str] = []
-    if request["classes"] and (name is None or task == "regress"):
+    if settings.classes and (name is None or task == "regress"):
         raise InputError("`classes` needs a `target` that holds classes.")
 
     if name is not None and task == "regress":
         values = _numbers(tables, name)
         keeps = [~np.isnan(numbers) for numbers in values]
     elif name is not None:
-        declared = [tables[0].find(other, "categorical") for other in request["categorical"]]
-        if name not in declared and not request["classes"]:
+        declared = [tables[0].find(other, "categorical") for other in settings.categorical]
+        if name not in declared and not settings.classes:
             _refuse_measurements(tables[0], tables[0][name], task)
         classes, selection.notes = find_levels([table[name] for table in tables])
         values = [encode_levels(table[name], classes) for table in tables]
@@ -122,20 +123,20 @@ def select_rows(tables: Sequence[Table], request: Request, name: str | None) -> 
                 f"Dropped {counted(dropped, 'row')} of {table.title} with no '{name}'."
             )
 
-    if request["classes"] and name is not None:
+    if settings.classes and name is not None:
         chosen = [
             classes.index(classes[class_position(one, classes, "classes")])
-            for one in request["classes"]
+            for one in settings.classes
         ]
         keeps = [np.isin(codes, chosen) for codes in values]
         selection.notes.append(f"Kept {len(set(chosen))} of the {len(classes):,} classes.")
     for table, keep in zip(tables, keeps, strict=True):
         if not keep.any():
-            which = "one of the `classes`" if request["classes"] else "a value"
+            which = "one of the `classes`" if settings.classes else "a value"
             raise InputError(f"No row of {table.origin} has {which} in the target '{name}'.")
-    if request["sample"]:
+    if settings.sample:
         available = int(keeps[0].sum())
-        keeps[0] = _sampled(keeps[0], values[0] if classes else None, request)
+        keeps[0] = _sampled(keeps[0], values[0] if classes else None, settings.sample, settings.seed)
         selection.notes.append(f"Sampled {keeps[0].sum():,} of {counted(available, 'row')}.")
 
     selection.tables = [table.take(keep) for table, keep in zip(tables, keeps, strict=True)]
@@ -146,7 +147,7 @@ def select_rows(tables: Sequence[Table], request: Request, name: str | None) -> 
         used = np.unique(target[target != MISSING])
         selection.classes = [classes[code] for code in used]
         target = np.where(target == MISSING, MISSING, np.searchsorted(used, target))
-        _check_classes(selection, request, name, target[: len(selection.tables[0])])
+        _check_classes(selection, settings, name, target[: len(selection.tables[0])])
     elif np.ptp(target[: len(selection.tables[0])]) == 0:
         raise InputError(
             f"The target '{name}' of {tables[0].origin} is {target[0]:g} in every row, so there "

@@ -5,15 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from nearkin.common.tables import Table
+from nearkin.common.tables import Columns
 from nearkin.methods.scores import Outcome, Parts
 from nearkin.methods.votes import Prediction
+from dataclasses import dataclass
+from pathlib import Path
+from nearkin.common.tables import write_table
+from nearkin.knn.evaluate.evaluation import Evaluation
 
 _MOST_CURVES = 8
 _POINTS_ON_A_CURVE = 500
 
 
-def outcome_of(predictions: Table, classes: list[str]) -> Outcome:
+def outcome_of(predictions: Columns, classes: list[str]) -> Outcome:
     position = {name: i for i, name in enumerate(classes)}
     actual, predicted = (
         np.array([position[name] for name in predictions[c]]) for c in ("actual", "predicted")
@@ -39,14 +43,14 @@ def confusion_matrix(outcome: Outcome, repeats: int) -> np.ndarray:
     return counts if repeats == 1 else counts / repeats
 
 
-def confusion_table(matrix: np.ndarray, classes: list[str]) -> dict[str, Any]:
+def confusion_table(matrix: np.ndarray, classes: list[str]) -> Columns:
     return {
         "actual": classes,
         **{f"as {name}": column for name, column in zip(classes, matrix.T, strict=True)},
     }
 
 
-def classes_table(matrix: np.ndarray, training_rows: Mapping[str, float]) -> dict[str, Any]:
+def classes_table(matrix: np.ndarray, training_rows: Mapping[str, float]) -> Columns:
     hits, actual, predicted = matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0)
     with np.errstate(invalid="ignore"):
         return {
@@ -63,7 +67,7 @@ def classes_table(matrix: np.ndarray, training_rows: Mapping[str, float]) -> dic
         }
 
 
-def curves_table(outcome: Outcome, classes: list[str], positive: str | None) -> dict[str, Any]:
+def curves_table(outcome: Outcome, classes: list[str], positive: str | None) -> Columns:
     """ROC and precision-recall points of the positive class, or else of the hardest few."""
     everyone = Parts(np.zeros(len(outcome.actual), int), 1)
     sizes = np.bincount(outcome.actual, minlength=len(classes))
@@ -86,3 +90,26 @@ def curves_table(outcome: Outcome, classes: list[str], positive: str | None) -> 
         table["recall"] += [0.0, *(members[kept] / members[-1]).tolist()]
         table["precision"] += [float(precision[0]), *precision.tolist()]
     return table
+
+
+@dataclass(frozen=True)
+class ClassTables:
+    classes: Columns
+    confusion: Columns
+    curves: Columns
+
+    def save(self, folder: Path) -> None:
+        for name, table in vars(self).items():
+            write_table(folder / f"{name}.csv", table)
+
+
+def tabulate_classes(evaluation: Evaluation) -> ClassTables:
+    summary = evaluation.summary
+    names = list(summary["training_rows"])
+    outcome = outcome_of(evaluation.predictions, names)
+    matrix = confusion_matrix(outcome, summary["repeats"])
+    return ClassTables(
+        classes_table(matrix, summary["training_rows"]),
+        confusion_table(matrix, names),
+        curves_table(outcome, names, summary["positive"]),
+    )

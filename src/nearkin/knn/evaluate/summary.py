@@ -1,18 +1,25 @@
-"""summary.json and predictions.csv of a k-NN study."""
+"""Scoring the chosen candidate on the held-out rows."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
+from nearkin.common.tables import Columns
+from nearkin.config.settings import EvaluateSettings
+from nearkin.data.copies import equal_means_copied
 from nearkin.data.dataset import Dataset
-from nearkin.knn.evaluate.cautions import score_cautions
-from nearkin.knn.evaluate.lineup import lineup
-from nearkin.knn.evaluate.scoring import Scoring
+from nearkin.knn.evaluate import cautions
+from nearkin.knn.evaluate.baseline import constant_outcome, verdict
+from nearkin.knn.evaluate.candidates import scored_candidates
+from nearkin.knn.evaluate.duplicates import copies_training_row
+from nearkin.knn.evaluate.evaluation import Evaluation, Mistake, Summary
+from nearkin.knn.evaluate.leaks import Leaks
+from nearkin.knn.evaluate.scoring import Scoring, resampling_of
 from nearkin.knn.split.splits import Design
-from nearkin.knn.tune.judge import Judge
-from nearkin.knn.tune.names import RANKING_SCORES, SCORES
-from nearkin.methods.neighbours import Neighbours
+from nearkin.knn.tune.held_out import HeldOut
+from nearkin.knn.tune.tuning import Chosen
+from nearkin.methods.neighbours import Neighbours, Searches
+from nearkin.methods.scores import SCORES, scores_for
 from nearkin.methods.votes import Prediction
 
 _MOST_RANKED_CLASSES = 20
@@ -22,97 +29,106 @@ _MISTAKES_SHOWN = 8
 def evaluate(
     dataset: Dataset,
     design: Design,
-    choice: dict[str, Any],
-    searches: Callable[[str], Neighbours],
-    settings: Mapping[str, Any],
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The summary, and the table of predictions."""
-    description, splits, score = dataset.description, design.scored, choice["score"]
-    judge = Judge(dataset, splits, splits.held, choice["positive"])
-    voter = judge.voter(settings["ties"], settings["temperature"])
-    entrants = lineup(design, choice, settings["compare"])
+    chosen: Chosen,
+    searches: Searches,
+    leaks: Leaks,
+    settings: EvaluateSettings,
+) -> Evaluation:
+    description, splits, score = dataset.description, design.scored, chosen.score
+    held_out = HeldOut(dataset, splits, splits.held, chosen.positive)
+    voter = held_out.voter(settings.ties, settings.temperature)
+    candidates = scored_candidates(design, chosen, settings.compare)
     outcomes = {
-        name: judge.outcome(entrant.predict(voter, splits.held, searches(name)))
-        for name, entrant in entrants.items()
+        name: held_out.outcome(candidate.predict(voter, splits.held, searches.find(name)))
+        for name, candidate in candidates.items()
     }
-    outcome = outcomes["chosen"]
-    skipped = set(RANKING_SCORES) - {score} if judge.classes > _MOST_RANKED_CLASSES else set()
-    names = [name for name in SCORES[description.task] if name not in skipped]
-    rows, group = splits.held.rows, settings["group"]
-    groups = rows if group is None else dataset.keys[str(group)][rows]
-    scoring = Scoring(judge, names, settings["confidence"], groups, settings["seed"])
-    summary = {
-        "task": description.task,
-        "rows": description.rows,
-        "features": description.features,
-        "target": description.target,
-        "best": choice["best"],
-        "score": score,
-        "scores": scoring.scores(outcome),
-        "confidence": settings["confidence"],
-        "intervals": scoring.intervals(outcome),
-        "std": {name: judge.summarise(name, outcome)[1] for name in names},
-        "baseline": scoring.baseline(),
-        "scored_on": "test" if design.test else "validation",
-        "scored_rows": scoring.rows,
-        "splits": len(splits),
-        "repeats": len(splits.folds),
-        "validation": choice["validation"],
-        "without_duplicates": scoring.without_duplicates(outcome),
-    }
-    summary["cautions"] = score_cautions(summary, judge) + design.cautions + choice["notes"]
-    if judge.class_sizes is not None:
-        summary["positive"] = (
-            None if judge.positive is None else description.classes[judge.positive]
-        )
+    outcome, names = outcomes["chosen"], _score_names(description.task, held_out.classes, score)
+    resampling = resampling_of(design, held_out, outcome, settings.seed)
+    scoring = Scoring(held_out, names, settings.confidence, resampling)
+    baselines = {name: constant_outcome(held_out, name) for name in names}
+    answer = baselines[score].prediction.predicted[0]
+
+    fresh = np.flatnonzero(~copies_training_row(dataset.features, splits))
+    are_copies = len(fresh) < len(splits.held) and equal_means_copied(dataset.features)
+    # Finding a row's own copy is no skill, so copies have no say in the verdict.
+    judged = replace(resampling, rows=fresh) if are_copies else resampling
+    chosen_among = 1 if design.test else chosen.validation.settings
+    first_repeat = splits.held.rows[held_out.by_repeat.part == 0]
+    summary = Summary(
+        task=description.task,
+        rows=description.rows,
+        features=description.features,
+        target=description.target,
+        best=chosen.best,
+        score=score,
+        scores=scoring.scores(outcome),
+        confidence=settings.confidence,
+        intervals=scoring.intervals(outcome, chosen.worst_miss),
+        std={name: held_out.summarise(name, outcome)[1] for name in names},
+        baseline={name: scoring.score(name, baselines[name]) for name in names},
+        baseline_answer=description.classes[answer] if held_out.classes else answer,
+        verdict=verdict(outcome, baselines[score], score, judged, chosen_among),
+        scored_on="test" if design.test else "validation",
+        scored_rows=scoring.rows,
+        scored_groups=None if design.groups is None else len(set(design.groups[first_repeat])),
+        splits=len(splits),
+        repeats=len(splits.folds),
+        validation=chosen.validation,
+        without_duplicates=scoring.without_duplicates(outcome, fresh),
+        cautions=[],
+    )
+    summary["cautions"] = [
+        *cautions.leak_cautions(summary, leaks),
+        *design.cautions,
+        *cautions.size_cautions(summary, held_out),
+        *cautions.duplicate_cautions(summary, are_copies),
+        *cautions.verdict_cautions(summary),
+        *description.cautions,
+        *chosen.notes,
+    ]
+    if held_out.class_sizes is not None:
+        classes, positive = description.classes, chosen.positive
+        summary["positive"] = None if positive is None else classes[positive]
         summary["error_intervals"] = scoring.error_intervals(outcome)
-        summary["training_rows"] = dict(
-            zip(description.classes, judge.class_sizes.mean(axis=0), strict=True)
-        )
+        summary["training_rows"] = dict(zip(classes, held_out.class_sizes.mean(0), strict=True))
     if design.test and len(splits) > 1:
-        summary["best_by_test_split"] = [
-            setting._asdict() for setting in entrants["chosen"].by_split
-        ]
-    if settings["compare"]:
-        sides = [(entrants[name].setting, outcomes[name]) for name in ("first", "second")]
+        summary["best_by_test_split"] = candidates["chosen"].by_split
+    if settings.compare:
+        sides = [(candidates[name].overall, outcomes[name]) for name in ("first", "second")]
         summary["comparison"] = scoring.compare(score, sides)
-    if description.image and judge.classes:
-        summary["mistakes"] = _mistakes(judge, outcome.prediction, searches("chosen"))
-    return summary, _predictions_table(judge, outcome.prediction)
+    if description.image and held_out.classes:
+        summary["mistakes"] = _mistakes(held_out, outcome.prediction, searches.find("chosen"))
+    return Evaluation(summary, _predictions_table(held_out, outcome.prediction))
 
 
-def answer_columns(prediction: Prediction, classes: list[str]) -> dict[str, np.ndarray]:
-    """A prediction as table columns, with classes written as they were typed."""
-    if not classes:
-        return {"predicted": prediction.predicted}
-    shares = {
-        f"share_{name}": share for name, share in zip(classes, prediction.shares.T, strict=True)
-    }
-    return {"predicted": np.array(classes, object)[prediction.predicted], **shares}
+def _score_names(task: str, classes: int, chosen_by: str) -> list[str]:
+    is_slow = classes > _MOST_RANKED_CLASSES
+    names = scores_for(task)
+    return [n for n in names if n == chosen_by or not (is_slow and SCORES[n].reads_shares)]
 
 
-def _predictions_table(judge: Judge, prediction: Prediction) -> dict[str, np.ndarray]:
-    classes, held = judge.dataset.description.classes, judge.queries
+def _predictions_table(held_out: HeldOut, prediction: Prediction) -> Columns:
+    classes, held = held_out.dataset.description.classes, held_out.queries
     table = {
-        **judge.dataset.identify(held.rows),
-        "actual": np.array(classes, object)[judge.actual] if classes else judge.actual,
-        **answer_columns(prediction, classes),
-        **({} if classes else {"residual": judge.actual - prediction.predicted}),
-        "repeat": judge.by_repeat.part + 1,
-        "fold": judge.splits.fold[held.split] + 1,
+        **held_out.dataset.identify(held.rows),
+        "actual": np.array(classes, object)[held_out.actual] if classes else held_out.actual,
+        **prediction.columns(classes),
+        **({} if classes else {"residual": held_out.actual - prediction.predicted}),
+        "repeat": held_out.by_repeat.part + 1,
+        "fold": held_out.splits.fold[held.split] + 1,
     }
     in_file_order = np.lexsort((held.rows, table["repeat"]))
     return {name: column[in_file_order] for name, column in table.items()}
 
 
-def _mistakes(judge: Judge, prediction: Prediction, found: Neighbours) -> list[dict[str, Any]]:
-    """A few misread pictures and their neighbours, as positions in the data set."""
-    wrong = np.flatnonzero((judge.actual != prediction.predicted) & (judge.by_repeat.part == 0))
+def _mistakes(held_out: HeldOut, prediction: Prediction, found: Neighbours) -> list[Mistake]:
+    in_first_repeat = held_out.by_repeat.part == 0
+    wrong = np.flatnonzero((held_out.actual != prediction.predicted) & in_first_repeat)
     return [
-        {
-            "position": judge.queries.rows[i],
-            "predicted": prediction.predicted[i],
-            "neighbours": found.rows[i, :5],
-        }
+        Mistake(
+            position=held_out.queries.rows[i],
+            predicted=prediction.predicted[i],
+            neighbours=found.rows[i, :5].tolist(),
+        )
         for i in wrong[:: max(1, len(wrong) // _MISTAKES_SHOWN)][:_MISTAKES_SHOWN]
     ]

@@ -11,11 +11,13 @@ from nearkin.data.dataset import FROM_DATA, FROM_TEST_FILE, FROM_VALIDATION_FILE
 from nearkin.data.labels import class_position
 from nearkin.knn.split import random
 from nearkin.knn.split.splits import TRAINS, UNUSED, Design, Splits
+from nearkin.config.settings import SplitRule, SplitSettings
+from nearkin.knn.split.cautions import structure_cautions
 
-Spec = dict[str, Any]
 
 
-def split_rows(dataset: Dataset, test: Spec | None, validation: Spec, seed: int) -> Design:
+def split_rows(dataset: Dataset, settings: SplitSettings) -> Design:
+    test, validation, seed = settings.test, settings.validation, settings.seed
     from_data = dataset.source == FROM_DATA
     outer = None
     cautions: list[str] = []
@@ -25,7 +27,7 @@ def split_rows(dataset: Dataset, test: Spec | None, validation: Spec, seed: int)
         folds[:, dataset.source == FROM_VALIDATION_FILE] = TRAINS
         outer = Splits(folds, np.zeros(len(folds), int))
     level = _Level("validation", validation, dataset, cautions)
-    repeats = validation.get("repeats", 1)
+    repeats = validation.repeats
     outer_splits = len(outer) if outer else 1
     require_memory(
         40 * outer_splits * repeats * len(from_data),
@@ -37,37 +39,31 @@ def split_rows(dataset: Dataset, test: Spec | None, validation: Spec, seed: int)
         for split in range(outer_splits)
     ]
     within = np.repeat(np.arange(outer_splits), repeats)
-    design = Design(outer, Splits(np.vstack(inner), within), cautions[:1])
-    return replace(design, cautions=design.cautions + _shared_id_caution(dataset, design.scored))
+    tuned_on, scored_by = Splits(np.vstack(inner), within), test or validation
+    moments = dataset.keys[str(scored_by.by)] if scored_by.by else np.arange(len(from_data))
+    return Design(
+        outer,
+        tuned_on,
+        cautions[:1] + structure_cautions(dataset, outer or tuned_on, scored_by),
+        groups=dataset.groups(scored_by.group) if scored_by.group else None,
+        moments=moments if scored_by.last else None,
+    )
 
 
-def _shared_id_caution(dataset: Dataset, scored: Splits) -> list[str]:
-    if (name := dataset.description.repeating_id) is None:
-        return []
-    ids, held = dataset.keys[name], scored.held
-    if (
-        not scored.leaves_one_out
-        and not np.isin(ids[held.rows[held.split == 0]], ids[scored.trains(0)]).any()
-    ):
-        return []
-    return [
-        f"Rows with the same '{name}' are on both sides of the split, which flatters the score "
-        f"for new ones. To keep them together, give a random split `group: {name}`."
-    ]
 
 
 @dataclass
 class _Level:
     name: str
-    spec: Spec
+    rule: SplitRule
     dataset: Dataset
     cautions: list[str]
 
     def partitions(self, pool: np.ndarray, seed: list[int]) -> np.ndarray:
         """A partition of the rows in the mask `pool` for each repeat."""
         rows = np.flatnonzero(pool)
-        folds = np.full((self.spec.get("repeats", 1), len(pool)), UNUSED, np.int32)
-        if "file" in self.spec:
+        folds = np.full((self.rule.repeats, len(pool)), UNUSED, np.int32)
+        if self.rule.file:
             source = FROM_TEST_FILE if self.name == "test" else FROM_VALIDATION_FILE
             folds[:, rows] = TRAINS
             folds[:, self.dataset.source == source] = 0
@@ -79,29 +75,34 @@ class _Level:
         return folds
 
     def _folds(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        spec = self.spec
-        if "loo" in spec:
+        rule = self.rule
+        if rule.loo:
             return np.arange(len(rows))
-        if "column" in spec:
+        if rule.column:
             return self._distinct("column", rows)
-        if "last" in spec:
-            return self._latest(self._key("by", rows) if "by" in spec else rows)
-        if "held_per_class" in spec or "train_per_class" in spec:
+        if rule.last:
+            moments = self._key("by", rows) if rule.by else rows
+            if rule.group:  # a group is as late as its latest row
+                groups, latest = self._distinct("group", rows), np.zeros(len(rows), int)
+                np.maximum.at(latest, groups, moments)
+                moments = latest[groups]
+            return self._latest(moments)
+        if rule.held_per_class or rule.train_per_class:
             labels = self._labels(rows)
             return random.count_per_class(
-                labels, spec.get("held_per_class"), self._train_counts(labels), rng
+                labels, rule.held_per_class, self._train_counts(labels), rng
             )
-        stratify = spec.get("stratify", self.dataset.description.task == "classify")
+        stratify = self.dataset.description.task == "classify" if rule.stratify is None else rule.stratify
         strata = self._labels(rows) if stratify else np.zeros(len(rows), int)
-        groups = self._distinct("group", rows) if "group" in spec else None
-        if "folds" in spec:
+        groups = self._distinct("group", rows) if rule.group else None
+        if rule.folds:
             folds = self._fold_count(len(rows) if groups is None else groups.max() + 1)
             if stratify:
                 self._check_small_classes(strata, folds)
             if groups is None:
                 return random.deal_folds(strata, folds, rng)
             return random.deal_groups(strata, groups, folds, rng)
-        count = self._count(spec.get("fraction") or spec["rows"], len(rows))
+        count = self._count(rule.fraction or rule.rows or 0, len(rows))
         if groups is None:
             return random.hold_some(strata, count, rng)
         return random.hold_groups(strata, groups, count, rng)
@@ -114,13 +115,14 @@ class _Level:
         return np.asarray(self.dataset.target[rows])
 
     def _key(self, key: str, rows: np.ndarray) -> np.ndarray:
-        return np.asarray(self.dataset.keys[str(self.spec[key])][rows])
+        named = getattr(self.rule, key)
+        return np.asarray(self.dataset.groups(named if key == "group" else [named])[rows])
 
     def _distinct(self, key: str, rows: np.ndarray) -> np.ndarray:
         values, ranks = np.unique(self._key(key, rows), return_inverse=True)
         if len(values) < 2:
             raise self._error(
-                f"the rows to split have one value of '{self.spec[key]}'. "
+                f"the rows to split have one value of '{listing(np.ravel(getattr(self.rule, key)))}'. "
                 f"`{key}` needs a column with at least two."
             )
         return ranks
@@ -138,18 +140,18 @@ class _Level:
         values, sizes = np.unique(moments, return_counts=True)
         if len(values) < 2:
             raise self._error(
-                f"the rows to split all have the same '{self.spec['by']}'. Use another split."
+                f"the rows to split all have the same '{self.rule.by or 'group'}'. Use another split."
             )
         later = len(moments) - sizes.cumsum()[:-1]
-        last_trained = values[np.abs(later - self._count(self.spec["last"], len(moments))).argmin()]
+        last_trained = values[np.abs(later - self._count(self.rule.last or 0, len(moments))).argmin()]
         return np.where(moments > last_trained, 0, TRAINS)
 
     def _fold_count(self, units: int) -> int:
-        folds = self.spec["folds"]
+        folds = self.rule.folds or 0
         if folds > units:
-            unit = "groups" if "group" in self.spec else "rows"
+            unit = "groups" if self.rule.group else "rows"
             fact = f"{folds} folds need more than the {units} {unit} there are."
-            if not self.spec.get("allow_small"):
+            if not self.rule.allow_small:
                 raise self._error(f"{fact} Use fewer.")
             self.cautions.append(f"{fact} So {self.name} has {units} folds.")
         return int(min(folds, units))
@@ -162,7 +164,7 @@ class _Level:
         if not small:
             return
         fact = f"classes have fewer rows than the {folds} folds: {listing(small, 5)}."
-        if not self.spec.get("allow_small"):
+        if not self.rule.allow_small:
             raise self._error(
                 f"some {fact} Use fewer folds, choose `classes`, or add `allow_small: true`."
             )
@@ -171,7 +173,7 @@ class _Level:
     def _train_counts(self, labels: np.ndarray) -> np.ndarray:
         classes = self.dataset.description.classes
         sizes = np.bincount(labels, minlength=len(classes))
-        held, asked = self.spec.get("held_per_class"), self.spec.get("train_per_class", {})
+        held, asked = self.rule.held_per_class, self.rule.train_per_class or {}
         train = np.maximum(sizes - (held or 0), 1)
         if isinstance(asked, dict):
             for name, count in asked.items():

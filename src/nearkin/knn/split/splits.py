@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from nearkin.common.files import read_arrays, write_arrays
+from nearkin.common.inputs import Inputs
 
 TRAINS = -1  # a row that is never held out
 UNUSED = -2  # a row that takes no part
@@ -108,20 +109,38 @@ class Design:
     test: Splits | None
     validation: Splits
     cautions: list[str]
+    # Rows are not independent where the scored split has groups, or an order in time.
+    groups: np.ndarray | None = None
+    moments: np.ndarray | None = None
 
     @property
     def scored(self) -> Splits:
         """The splits that the study's scores and predictions come from."""
         return self.test or self.validation
 
+    def save(self, folder: Path) -> None:
+        arrays = {
+            "test": self.test.folds if self.test else None,
+            "validation": self.validation.folds,
+            "outer": self.validation.outer,
+            "cautions": np.array(self.cautions, str),
+            "groups": self.groups,
+            "moments": self.moments,
+        }
+        write_arrays(folder / "splits.npz", {n: a for n, a in arrays.items() if a is not None})
 
-def save_design(path: Path, design: Design) -> None:
-    test = {} if design.test is None else {"test": design.test.folds}
-    validation = {"validation": design.validation.folds, "outer": design.validation.outer}
-    write_arrays(path, {**test, **validation, "cautions": np.array(design.cautions, str)})
+    @classmethod
+    def open(cls, inputs: Inputs) -> Design:
+        arrays = read_arrays(inputs.file("splits.npz"))
+        test = arrays.get("test")
+        return cls(
+            None if test is None else Splits(test, np.zeros(len(test), int)),
+            Splits(arrays["validation"], arrays["outer"]),
+            arrays["cautions"].tolist(),
+            arrays.get("groups"),
+            arrays.get("moments"),
+        )
 
 
-def open_design(path: Path) -> Design:
-    arrays = read_arrays(path)
-    test = Splits(arrays["test"], np.zeros(len(arrays["test"]), int)) if "test" in arrays else None
-    return Design(test, Splits(arrays["validation"], arrays["outer"]), arrays["cautions"].tolist())
+
+

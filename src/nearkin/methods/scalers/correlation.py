@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from nearkin.methods.scalers.steps import Training
+from nearkin.methods.scalers.basic import Training
 
 
 def fit_correlation(training: Training) -> np.ndarray:

@@ -10,7 +10,8 @@ import numpy as np
 
 from nearkin.common import limits
 from nearkin.common.errors import InputError
-from nearkin.data.dataset import MISSING, UNSEEN, Description, Features
+from nearkin.data.description import Description
+from nearkin.data.dataset import MISSING, UNSEEN, Features
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from nearkin.methods.scalers.steps import Training
+from nearkin.methods.scalers.basic import Training
 
 _NEIGHBOURS = 10
 _PROBES = 1000  # rows whose neighbours are examined

@@ -9,20 +9,12 @@ from typing import Any
 import numpy as np
 
 from nearkin.common.errors import InputError
-from nearkin.data.dataset import Dataset, Description, Features
-from nearkin.methods.scalers.correlation import fit_correlation
+from nearkin.data.description import Description
+from nearkin.data.dataset import Dataset, Features
 from nearkin.methods.scalers.encoding import Encoded, Encoder, fit_encoder
-from nearkin.methods.scalers.names import CENTRING, SUPERVISED, UNLEARNT, steps_of
-from nearkin.methods.scalers.relief import fit_relief
-from nearkin.methods.scalers.steps import Training, apply_step, fit_min_max, fit_standard, fit_tfidf
+from nearkin.methods.scalers.basic import Training
+from nearkin.methods.scalers.steps import steps_of
 
-_FIT = {
-    "min_max": fit_min_max,
-    "standard": fit_standard,
-    "tfidf": fit_tfidf,
-    "correlation": fit_correlation,
-    "relief": fit_relief,
-}
 _CELLS_IN_BLOCK = 4_000_000
 
 
@@ -43,13 +35,13 @@ class Scaler:
     def encode(self, features: Features) -> Encoded:
         rows = self.encoder.apply(features)
         for step, learnt in zip(steps_of(self.name), self.learnt, strict=False):
-            apply_step(step, learnt, rows)
+            step.apply(learnt, rows)
         return rows
 
     def feature_weights(self) -> np.ndarray:
         """The weight that the supervised steps give each column."""
         steps = zip(steps_of(self.name), self.learnt, strict=True)
-        return np.prod([learnt for step, learnt in steps if step in SUPERVISED], axis=0)
+        return np.prod([learnt for step, learnt in steps if step.ranks_columns], axis=0)
 
     def arrays(self) -> dict[str, np.ndarray]:
         learnt = {f"step_{position}": array for position, array in enumerate(self.learnt)}
@@ -64,7 +56,7 @@ class Scaler:
 def learns_nothing(name: str, description: Description) -> bool:
     """Whether the scaler is the same whichever rows it is fitted on."""
     encodes = description.has_missing or description.levels or description.text
-    return not encodes and all(step in UNLEARNT for step in steps_of(name))
+    return not encodes and all(step.fit is None for step in steps_of(name))
 
 
 def fit_scaler(
@@ -88,21 +80,21 @@ def fit_scaler(
         return (scaler.encode(features.take(rows[i : i + size])) for i in range(0, len(rows), size))
 
     for step in steps_of(name):
-        if step in UNLEARNT:
+        if step.fit is None:
             scaler.learnt.append(np.empty(0))
             continue
         # Rows that fit in one block are encoded once, however many passes the step makes.
         passes = list(blocks()).copy if len(rows) <= size else blocks
         scaler.learnt.append(
-            _FIT[step](Training(passes, len(rows), len(description.numeric), target, seed))
+            step.fit(Training(passes, len(rows), len(description.numeric), target, seed))
         )
     return scaler
 
 
 def _refuse_filling(name: str, description: Description) -> None:
     for step in steps_of(name):
-        if step in CENTRING and description.count_columns and not description.numeric:
+        if step.needs_numbers and description.count_columns and not description.numeric:
             raise InputError(
-                f"The scaler step `{step}` would fill this sparse matrix. "
+                f"The scaler step `{step.name}` would fill this sparse matrix. "
                 "Use none, tfidf or normalize."
             )

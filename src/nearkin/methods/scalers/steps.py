@@ -1,83 +1,68 @@
-"""The scaler steps: what each learns, and how it changes rows."""
+"""The table of scaler steps. A scaler is one step, or several joined by `+`."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from nearkin.methods.scalers import basic
+from nearkin.methods.scalers.correlation import fit_correlation
 from nearkin.methods.scalers.encoding import Encoded
-from nearkin.methods.scalers.names import CENTRING
+from nearkin.methods.scalers.relief import fit_relief
 
 
 @dataclass(frozen=True)
-class Training:
-    """The training rows as a step finds them: in blocks, so they need not fit in memory."""
+class Step:
+    name: str
+    title: str  # follows "the features were"
+    fit: Callable[[basic.Training], np.ndarray] | None  # None if there is nothing to learn
+    apply: Callable[[np.ndarray, Encoded], None]  # changes the rows in place
+    needs_numbers: bool = False  # it would fill a wholly sparse matrix
+    needs_target: bool = False
 
-    blocks: Callable[[], Iterable[Encoded]]
-    rows: int
-    numeric: int  # the leading dense columns, which are not indicators
-    target: np.ndarray | None  # integers for classes
-    seed: int
-
-    def numeric_blocks(self) -> Iterator[np.ndarray]:
-        return (block.dense[:, : self.numeric] for block in self.blocks())
-
-
-def apply_step(name: str, learnt: np.ndarray, rows: Encoded) -> None:
-    """Change `rows` in place. `learnt` holds shifts above divisors, or a weight for each column."""
-    if name in CENTRING:
-        shift, divisor = learnt.reshape(2, -1)
-        numeric = rows.dense[:, : len(shift)]
-        numeric -= shift
-        numeric /= divisor
-    elif name == "normalize":
-        _normalize(rows)
-    elif name != "none":
-        dense_columns = rows.dense.shape[1]
-        rows.dense *= learnt[:dense_columns]
-        if rows.sparse is not None:
-            rows.sparse.data *= learnt[dense_columns:][rows.sparse.indices]
+    @property
+    def ranks_columns(self) -> bool:
+        """Whether what it learns is a weight that says how much each column matters."""
+        return self.needs_target and self.apply is basic.weigh_columns
 
 
-def _normalize(rows: Encoded) -> None:
-    squares = np.square(rows.dense).sum(axis=1)
-    if rows.sparse is not None:
-        squares += rows.sparse.power(2).sum(axis=1)
-    lengths = np.where(squares > 0, np.sqrt(squares), 1)
-    rows.dense /= lengths[:, None]
-    if rows.sparse is not None:
-        rows.sparse.data /= np.repeat(lengths, np.diff(rows.sparse.indptr))
+STEPS = {
+    step.name: step
+    for step in (
+        Step("none", "left as they are", None, lambda learnt, rows: None),
+        Step(
+            "min_max",
+            "scaled to [0, 1]",
+            basic.fit_min_max,
+            basic.shift_and_divide,
+            needs_numbers=True,
+        ),
+        Step(
+            "standard",
+            "standardised",
+            basic.fit_standard,
+            basic.shift_and_divide,
+            needs_numbers=True,
+        ),
+        Step("normalize", "scaled to rows of unit length", None, basic.normalize),
+        Step(
+            "tfidf", "weighted by inverse document frequency", basic.fit_tfidf, basic.weigh_columns
+        ),
+        Step(
+            "correlation",
+            "weighted by their correlation with the target",
+            fit_correlation,
+            basic.weigh_columns,
+            needs_target=True,
+        ),
+        Step("relief", "weighted by ReliefF", fit_relief, basic.weigh_columns, needs_target=True),
+    )
+}
 
 
-def _extremes(training: Training) -> tuple[np.ndarray, np.ndarray]:
-    ends = np.array([(block.min(axis=0), block.max(axis=0)) for block in training.numeric_blocks()])
-    return ends[:, 0].min(axis=0), ends[:, 1].max(axis=0)
+def steps_of(scaler: str) -> list[Step]:
+    return [STEPS[name] for name in scaler.split("+")]
 
 
-def fit_min_max(training: Training) -> np.ndarray:
-    low, high = _extremes(training)
-    # Dividing by infinity sends a constant column to 0, in held-out rows too.
-    return np.concatenate([low, np.where(high > low, high - low, np.inf)])
-
-
-def fit_standard(training: Training) -> np.ndarray:
-    low, high = _extremes(training)
-    mean = sum(block.sum(axis=0) for block in training.numeric_blocks()) / training.rows
-    squares = sum(np.square(block - mean).sum(axis=0) for block in training.numeric_blocks())
-    varies = (high > low) & (squares > 0)
-    return np.concatenate([mean, np.where(varies, np.sqrt(squares / training.rows), np.inf)])
-
-
-def fit_tfidf(training: Training) -> np.ndarray:
-    """ln((1 + n) / (1 + documents with the word)) + 1 for counts; 1 for columns beside them."""
-    documents = 0
-    for block in training.blocks():
-        beside = np.full(block.dense.shape[1], len(block.dense))
-        if block.sparse is None:
-            beside[: training.numeric] = np.count_nonzero(
-                block.dense[:, : training.numeric], axis=0
-            )
-            documents += beside
-        else:
-            documents += np.concatenate([beside, block.sparse.count_nonzero(axis=0)])
-    return np.asarray(np.log((1 + training.rows) / (1 + documents)) + 1)
+def ranks_columns(scaler: str) -> bool:
+    return any(step.ranks_columns for step in steps_of(scaler))

@@ -10,7 +10,7 @@ import numpy as np
 
 from nearkin.common.errors import InputError
 from nearkin.data.dataset import Dataset
-from nearkin.data.labels import class_position
+from nearkin.data.labels import class_position, usual_positive
 from nearkin.knn.split.splits import UNUSED, Queries, Splits
 from nearkin.methods.scores import Outcome, Parts
 from nearkin.methods.votes import Prediction, Voter
@@ -19,7 +19,7 @@ _MOST_FOLD_CELLS = 10**7
 
 
 def positive_class(dataset: Dataset, validation: Splits, asked: Any) -> int | None:
-    """Of two classes: the one asked for, else 1 among 0/1 or ±1, else the rarer in tuning."""
+    """Of two classes: the one asked for, else the 1 or the yes, else the rarer in tuning."""
     classes = dataset.description.classes
     if len(classes) != 2:
         if asked is not None:
@@ -29,9 +29,8 @@ def positive_class(dataset: Dataset, validation: Splits, asked: Any) -> int | No
         return None
     if asked is not None:
         return class_position(asked, classes, "positive")
-    plain = [name.removeprefix("+").removesuffix(".0") for name in classes]
-    if set(plain) in ({"0", "1"}, {"-1", "1"}):
-        return plain.index("1")
+    if (usual := usual_positive(classes)) is not None:
+        return usual
     assert dataset.target is not None
     labels = dataset.target[(validation.folds != UNUSED).any(axis=0)]
     sizes = np.bincount(labels, minlength=2)
@@ -39,7 +38,7 @@ def positive_class(dataset: Dataset, validation: Splits, asked: Any) -> int | No
 
 
 @dataclass(frozen=True)
-class Judge:
+class HeldOut:
     dataset: Dataset
     splits: Splits
     queries: Queries

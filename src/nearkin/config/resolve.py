@@ -1,0 +1,115 @@
+"""Every default that depends on the data, and each stage's slice of the result."""
+
+from dataclasses import fields, is_dataclass
+from typing import Any, TypeVar, get_type_hints
+
+from nearkin.common.plain import from_plain
+from nearkin.config.settings import (
+    ClusterScaleSettings,
+    LoadSettings,
+    SearchSettings,
+    SplitSettings,
+    SweepSettings,
+    TimingSettings,
+)
+from nearkin.config.source import Source
+from nearkin.config.splitting import default_splits
+from nearkin.config.study import ClusterConfig, KnnConfig, StudyConfig
+from nearkin.data.description import Description
+from nearkin.methods.scores import scores_for
+
+Config = TypeVar("Config", bound=StudyConfig)
+Slice = TypeVar("Slice")
+
+_WIDE_COLUMNS = 200
+_LEAST_DEPTH = 32
+
+
+def resolve(config: Config, data: Description) -> Config:
+    """The config with nothing left to decide. Run again, it gives the same study."""
+    if isinstance(config, ClusterConfig):
+        defaults: dict[str, Any] = {"scaler": "tfidf" if data.is_sparse else "standard"}
+        return config.model_copy(update=_where_unset(config, defaults))
+    assert isinstance(config, KnnConfig)
+    defaults = _default_grid(data) | {"score": scores_for(config.task)[0]}
+    test, validation = default_splits(config, data)
+    splits = {"test": test, "validation": validation}
+    return config.model_copy(update=_where_unset(config, defaults) | splits)
+
+
+def _where_unset(config: StudyConfig, defaults: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in defaults.items() if getattr(config, key) is None}
+
+
+def _default_grid(data: Description) -> dict[str, Any]:
+    if data.is_sparse:
+        scalers = ["standard", "standard+tfidf"] if data.numeric else ["none", "tfidf"]
+        distances = ["cosine", "euclidean"]
+    elif len(data.numeric) >= _WIDE_COLUMNS:
+        scalers, distances = ["none", "standard"], ["euclidean", "cosine"]
+    else:
+        scalers = ["none", "min_max", "standard", "normalize", "standard+correlation"]
+        distances = ["canberra", "minkowski", "euclidean", "cosine", "manhattan"]
+    return {"scalers": scalers, "distances": distances, "k": list(range(1, 30, 2))}
+
+
+def as_written(config: StudyConfig) -> dict[str, Any]:
+    """A resolved config as a user would write it."""
+    stated = config.model_dump(exclude_none=True, exclude={"shards", "timings"})
+    if isinstance(config, KnnConfig) and config.test is None:
+        stated["test"] = "none"
+    return {key: value for key, value in stated.items() if value not in ([], {})}
+
+
+def sources(config: StudyConfig) -> dict[str, Source]:
+    """The files that a study loads, under the names that `LoadSettings` gives them."""
+    found = {"data": config.data}
+    if isinstance(config, KnnConfig):
+        for name, split in (("test_file", config.test), ("validation_file", config.validation)):
+            if split and split.file:
+                found[name] = split.file
+    return found
+
+
+def slice_of(kind: type[Slice], config: StudyConfig) -> Slice:
+    """A stage's settings. All but `LoadSettings` need a resolved config."""
+    assert is_dataclass(kind)
+    names = {field.name for field in fields(kind)}
+    values = dict.fromkeys(names & type(config).model_fields.keys())
+    values |= config.model_dump(include=names, exclude_none=True) | _derived(kind, config)
+    for name, inner in get_type_hints(kind).items():
+        if name not in values and isinstance(inner, type) and is_dataclass(inner):
+            values[name] = slice_of(inner, config)
+    return from_plain(kind, values)
+
+
+def _derived(kind: type, config: Any) -> dict[str, Any]:
+    """The few fields that are not simply a key of the config."""
+    if kind is LoadSettings:
+        return _for_loading(config)
+    if kind is SplitSettings:  # a file's name is the business of loading
+        levels = {"test": config.test, "validation": config.validation}
+        return {
+            name: split and split.model_dump(exclude_none=True) | {"file": bool(split.file)}
+            for name, split in levels.items()
+        }
+    if kind is SearchSettings:  # rounded up, so that another k seldom needs another search
+        return {"depth": max(_LEAST_DEPTH, 1 << (config.k[-1] - 1).bit_length())}
+    if kind is TimingSettings and config.task == "cluster":
+        return {
+            "scale": slice_of(ClusterScaleSettings, config),
+            "sweep": slice_of(SweepSettings, config),
+        }
+    return {}
+
+
+def _for_loading(config: StudyConfig) -> dict[str, Any]:
+    splits = config.splits() if isinstance(config, KnnConfig) else []
+    is_random = config.sample or any(source.generate for source in sources(config).values())
+    return {
+        **{name: source.given() for name, source in sources(config).items()},
+        "seed": config.seed if is_random else 0,
+        "group_columns": list(dict.fromkeys(c for split in splits for c in split.group or ())),
+        "fold_columns": list(dict.fromkeys(split.column for split in splits if split.column)),
+        "order_columns": list(dict.fromkeys(split.by for split in splits if split.by)),
+    }
