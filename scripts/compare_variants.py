@@ -1,19 +1,13 @@
 """Gather and rank a study's variants."""
 
-from pathlib import Path
-
-from nearkin.common.files import write_json
-from nearkin.common.tables import by_column, write_table
-from nearkin.jobs.script import Settings, run
-from nearkin.report.variants import gather, ranking
+from nearkin.config.settings import VariantSettings
+from nearkin.jobs.script import Job, run
+from nearkin.report.variants import compare_variants
 
 
-def main(
-    settings: Settings, summaries: list[Path], details: list[Path], variants: Path, gathered: Path
-) -> None:
-    results = gather(settings["varied"], summaries, details)
-    write_json(gathered, results)
-    write_table(variants, by_column(ranking(results)))
+def main(job: Job) -> None:
+    compare_variants(job.folder, job.inputs, job.settings(VariantSettings))
 
 
-run(main)
+if __name__ == "__main__":
+    run(main)

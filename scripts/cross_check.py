@@ -1,36 +1,19 @@
-"""Check the scored settings against scikit-learn."""
+"""Check the scored candidates against scikit-learn."""
 
-from functools import partial
-from pathlib import Path
-
-from nearkin.common.files import read_json
-from nearkin.common.tables import by_column, write_table
-from nearkin.data.dataset import open_dataset
-from nearkin.jobs.script import Settings, run
+from nearkin.config.settings import ScoredSettings
+from nearkin.data.dataset import Dataset
+from nearkin.jobs.script import Job, run
 from nearkin.knn.evaluate.cross_check import cross_check
-from nearkin.knn.evaluate.candidates import scored_candidates
-from nearkin.knn.split.splits import open_design
-from nearkin.knn.tune.held_out import HeldOut
-from nearkin.methods.neighbours import open_neighbours
+from nearkin.knn.split.splits import Design
+from nearkin.knn.tune.tuning import Chosen
+from nearkin.methods.neighbours import Searches
 
 
-def main(
-    settings: Settings,
-    dataset: list[Path],
-    splits: Path,
-    choice: Path,
-    neighbours: list[Path],
-    errors: Path,
-    differences: Path,
-) -> None:
-    design, chosen = open_design(splits), read_json(choice)
-    held_out = HeldOut(open_dataset(*dataset), design.scored, design.scored.held, chosen["positive"])
-    candidates = scored_candidates(design, chosen, settings["compare"])
-    by_setting, by_row = cross_check(
-        held_out, candidates, partial(open_neighbours, neighbours), settings
-    )
-    write_table(differences, by_column(by_row) or {"row": [], "cause": []})
-    write_table(errors, by_column(by_setting))
+def main(job: Job) -> None:
+    dataset, design = Dataset.open(job.inputs), Design.open(job.inputs)
+    chosen, found = Chosen.open(job.inputs), Searches.open(job.inputs.all("test/*.npz"))
+    cross_check(dataset, design, chosen, found, job.settings(ScoredSettings)).save(job.folder)
 
 
-run(main)
+if __name__ == "__main__":
+    run(main)

@@ -1,31 +1,21 @@
-"""Score the chosen setting."""
+"""Score the chosen candidate."""
 
-from functools import partial
-from pathlib import Path
-
-from nearkin.common.files import read_json, write_json
-from nearkin.common.tables import write_table
-from nearkin.data.dataset import open_dataset
-from nearkin.jobs.script import Settings, run
+from nearkin.config.settings import EvaluateSettings
+from nearkin.data.dataset import Dataset
+from nearkin.jobs.script import Job, run
+from nearkin.knn.evaluate.leaks import Leaks
 from nearkin.knn.evaluate.summary import evaluate
-from nearkin.knn.split.splits import open_design
-from nearkin.methods.neighbours import open_neighbours
+from nearkin.knn.split.splits import Design
+from nearkin.knn.tune.tuning import Chosen
+from nearkin.methods.neighbours import Searches
 
 
-def main(
-    settings: Settings,
-    dataset: list[Path],
-    splits: Path,
-    choice: Path,
-    neighbours: list[Path],
-    summary: Path,
-    predictions: Path,
-) -> None:
-    searches = partial(open_neighbours, neighbours)
-    data, design = open_dataset(*dataset), open_design(splits)
-    results, table = evaluate(data, design, read_json(choice), searches, settings)
-    write_table(predictions, table)
-    write_json(summary, results)
+def main(job: Job) -> None:
+    dataset, design = Dataset.open(job.inputs), Design.open(job.inputs)
+    chosen, found = Chosen.open(job.inputs), Searches.open(job.inputs.all("test/*.npz"))
+    leaks, settings = Leaks.open(job.inputs), job.settings(EvaluateSettings)
+    evaluate(dataset, design, chosen, found, leaks, settings).save(job.folder)
 
 
-run(main)
+if __name__ == "__main__":
+    run(main)

@@ -1,30 +1,20 @@
 """Fit and measure one share of the range of k."""
 
-import logging
-from pathlib import Path
-
-from nearkin.cluster.scaled import open_scaler, scaled_rows
-from nearkin.cluster.sweep import sweep
+from nearkin.cluster.scaled import open_scaler
+from nearkin.cluster.sweep import fit_kmeans
 from nearkin.cluster.trial import save_trials
-from nearkin.common.memory import require_memory
-from nearkin.data.dataset import open_dataset
-from nearkin.engine.kmeans.fit import Method
-from nearkin.jobs.script import Settings, run
-
-log = logging.getLogger("nearkin")
+from nearkin.config.settings import SweepSettings
+from nearkin.data.dataset import Dataset
+from nearkin.jobs.script import Job, log, run
 
 
-def main(settings: Settings, dataset: list[Path], scaler: Path, trials: Path) -> None:
-    data, method = open_dataset(*dataset), Method(**settings["method"])
-    streamed = method.algorithm == "minibatch"
-    if not streamed:
-        needed = 16 * data.features.numbers.size  # the scaled rows, and their tiled copy
-        require_memory(needed, "Lloyd's algorithm", "Set `algorithm: minibatch`.")
-    rows = scaled_rows(data, open_scaler(scaler), streamed)
-    found = sweep(rows, settings["k"], method, settings["last_k"])
-    for trial in found:
+def main(job: Job) -> None:
+    dataset, scaler = Dataset.open(job.inputs), open_scaler(job.inputs)
+    trials = fit_kmeans(dataset, scaler, job.settings(SweepSettings), job.shard)
+    for trial in trials:
         log.info("k = %d: cost %.6g", trial.k, trial.cost)
-    save_trials(trials, found)
+    save_trials(job.outputs[0], trials)
 
 
-run(main)
+if __name__ == "__main__":
+    run(main)

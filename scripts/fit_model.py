@@ -1,16 +1,16 @@
-"""Refit the chosen setting on all labelled rows."""
+"""Refit the chosen candidate on all labelled rows."""
 
-from pathlib import Path
-
-from nearkin.common.files import read_json
-from nearkin.data.dataset import open_dataset
-from nearkin.jobs.script import Settings, run
+from nearkin.config.settings import ModelSettings
+from nearkin.data.dataset import Dataset
+from nearkin.jobs.script import Job, run
+from nearkin.knn.tune.tuning import Chosen
 from nearkin.model.knn import fit_knn
-from nearkin.model.saved import save_model
 
 
-def main(settings: Settings, dataset: list[Path], choice: Path, model: Path) -> None:
-    save_model(model, fit_knn(open_dataset(*dataset), read_json(choice)["best"], settings))
+def main(job: Job) -> None:
+    dataset, chosen = Dataset.open(job.inputs), Chosen.open(job.inputs)
+    fit_knn(dataset, chosen.best, job.settings(ModelSettings)).save(job.outputs[0])
 
 
-run(main)
+if __name__ == "__main__":
+    run(main)

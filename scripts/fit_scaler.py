@@ -1,20 +1,15 @@
 """Fit a clustering's scaler on all rows."""
 
-from pathlib import Path
-
-import numpy as np
-
-from nearkin.data.dataset import open_dataset
-from nearkin.jobs.script import Settings, run
-from nearkin.methods.scalers.scaler import fit_scaler
-from nearkin.methods.scalers.store import save_scalers
+from nearkin.cluster.scaled import fit_cluster_scaler, save_scaler
+from nearkin.config.settings import ClusterScaleSettings
+from nearkin.data.dataset import Dataset
+from nearkin.jobs.script import Job, run
 
 
-def main(settings: Settings, dataset: list[Path], scaler: Path) -> None:
-    data, name = open_dataset(*dataset), settings["scaler"]
-    rows = np.arange(len(data.features))
-    fitted = fit_scaler(name, data, rows, settings["min_count"], for_new_rows=True)
-    save_scalers(scaler, {name: [fitted]})
+def main(job: Job) -> None:
+    scaler = fit_cluster_scaler(Dataset.open(job.inputs), job.settings(ClusterScaleSettings))
+    save_scaler(scaler, job.folder)
 
 
-run(main)
+if __name__ == "__main__":
+    run(main)

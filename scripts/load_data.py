@@ -1,19 +1,14 @@
 """Read a study's files."""
 
-import logging
-from pathlib import Path
-
-from nearkin.data.dataset import save_dataset
+from nearkin.config.settings import LoadSettings
 from nearkin.data.prepare.study import load_dataset
-from nearkin.jobs.script import Settings, run
-
-log = logging.getLogger("nearkin")
+from nearkin.jobs.script import Job, log, run
 
 
-def main(settings: Settings, dataset: list[Path]) -> None:
-    loaded = load_dataset(settings)
-    save_dataset(loaded, *dataset)
-    description = loaded.description
+def main(job: Job) -> None:
+    dataset = load_dataset(job.settings(LoadSettings))
+    dataset.save(job.folder)
+    description = dataset.description
     log.info("%s rows in use.", f"{description.rows:,}")
     for column in description.columns:
         log.info("Column %(name)s: %(role)s (%(reason)s)", column)
@@ -21,4 +16,5 @@ def main(settings: Settings, dataset: list[Path]) -> None:
         log.info("%s", sentence)
 
 
-run(main)
+if __name__ == "__main__":
+    run(main)

@@ -1,17 +1,18 @@
 """Predict a grid over two features."""
 
-from pathlib import Path
 from typing import cast
 
 from nearkin.common.files import write_arrays
-from nearkin.jobs.script import run
+from nearkin.jobs.script import Job, run
 from nearkin.model.diagnostics import map_regions
 from nearkin.model.knn import KnnModel
 from nearkin.model.saved import load_model
 
 
-def main(model: Path, regions: Path) -> None:
-    write_arrays(regions, map_regions(cast(KnnModel, load_model(model))))
+def main(job: Job) -> None:
+    model = cast(KnnModel, load_model(job.inputs.file("model.npz")))
+    write_arrays(job.outputs[0], map_regions(model))
 
 
-run(main)
+if __name__ == "__main__":
+    run(main)

@@ -1,14 +1,15 @@
 """Apply the saved model to one file."""
 
-from pathlib import Path
-
 from nearkin.common.tables import write_table
-from nearkin.jobs.script import Settings, run
+from nearkin.config.settings import PredictSettings
+from nearkin.jobs.script import Job, run
 from nearkin.model.saved import load_model
 
 
-def main(settings: Settings, model: Path, predicted: Path) -> None:
-    write_table(predicted, load_model(model).explain(settings))
+def main(job: Job) -> None:
+    model = load_model(job.inputs.file("model.npz"))
+    write_table(job.outputs[0], model.tabulate(job.settings(PredictSettings).source))
 
 
-run(main)
+if __name__ == "__main__":
+    run(main)

@@ -1,20 +1,16 @@
 """Save the chosen clustering as a model."""
 
-from pathlib import Path
-
 from nearkin.cluster.scaled import open_scaler
-from nearkin.common.files import read_arrays
-from nearkin.data.dataset import open_dataset
-from nearkin.jobs.script import run
-from nearkin.model.clusters import ClusterModel
-from nearkin.model.saved import save_model
+from nearkin.cluster.sweep_tables import ChosenClusters
+from nearkin.data.dataset import Dataset
+from nearkin.jobs.script import Job, run
+from nearkin.model.clusters import cluster_model
 
 
-def main(dataset: list[Path], scaler: Path, centroids: Path, model: Path) -> None:
-    data, arrays = open_dataset(*dataset), read_arrays(centroids)
-    setting = {"k": len(arrays["centroids"])}
-    fitted = ClusterModel(data.description, data.vocabulary, open_scaler(scaler), setting, arrays)
-    save_model(model, fitted)
+def main(job: Job) -> None:
+    dataset, scaler = Dataset.open(job.inputs), open_scaler(job.inputs)
+    cluster_model(dataset, scaler, ChosenClusters.open(job.inputs).centroids).save(job.outputs[0])
 
 
-run(main)
+if __name__ == "__main__":
+    run(main)

@@ -1,29 +1,18 @@
-"""Search one shard of the scored rows, for the chosen and the compared settings."""
+"""Search one shard of the scored rows, for the chosen and the compared candidates."""
 
-from pathlib import Path
-
-from nearkin.common.files import read_json
-from nearkin.data.dataset import open_dataset
-from nearkin.jobs.script import Settings, run
-from nearkin.knn.evaluate.candidates import scored_candidates
-from nearkin.knn.evaluate.search import search_lineup
-from nearkin.knn.split.splits import open_design
-from nearkin.methods.neighbours import save_neighbours
+from nearkin.config.settings import ScoredSettings
+from nearkin.data.dataset import Dataset
+from nearkin.jobs.script import Job, run
+from nearkin.knn.evaluate.search import search_scored
+from nearkin.knn.split.splits import Design
+from nearkin.knn.tune.tuning import Chosen
 
 
-def main(
-    settings: Settings,
-    dataset: list[Path],
-    splits: Path,
-    choice: Path,
-    shard: int,
-    neighbours: Path,
-) -> None:
-    design = open_design(splits)
-    candidates = scored_candidates(design, read_json(choice), settings["compare"])
-    queries = design.scored.held.shard(shard, settings["shards"])
-    found = search_lineup(open_dataset(*dataset), design.scored, queries, candidates, settings)
-    save_neighbours(neighbours, found)
+def main(job: Job) -> None:
+    dataset, design = Dataset.open(job.inputs), Design.open(job.inputs)
+    chosen, settings = Chosen.open(job.inputs), job.settings(ScoredSettings)
+    search_scored(dataset, design, chosen, settings, job.shard).save(job.outputs[0])
 
 
-run(main)
+if __name__ == "__main__":
+    run(main)

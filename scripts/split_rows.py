@@ -1,26 +1,18 @@
 """Split the rows for testing and for validation."""
 
-import logging
-from pathlib import Path
-
-from nearkin.data.dataset import open_dataset
-from nearkin.jobs.script import Settings, run
+from nearkin.config.settings import SplitSettings
+from nearkin.data.dataset import Dataset
+from nearkin.jobs.script import Job, log, run
 from nearkin.knn.split.grammar import split_rows
-from nearkin.knn.split.splits import save_design
-
-log = logging.getLogger("nearkin")
 
 
-def main(settings: Settings, dataset: list[Path], splits: Path) -> None:
-    design = split_rows(open_dataset(*dataset), **settings)
-    save_design(splits, design)
-    for name, level in (("test", design.test), ("validation", design.validation)):
-        held = (
-            f"{len(level)} split(s) hold out {len(level.held):,} rows in all" if level else "none"
-        )
-        log.info("%s: %s; %s", name, settings[name], held)
-    for caution in design.cautions:
-        log.info("%s", caution)
+def main(job: Job) -> None:
+    settings = job.settings(SplitSettings)
+    design = split_rows(Dataset.open(job.inputs), settings)
+    design.save(job.folder)
+    for line in (settings, *design.cautions):
+        log.info("%s", line)
 
 
-run(main)
+if __name__ == "__main__":
+    run(main)

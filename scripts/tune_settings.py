@@ -1,41 +1,23 @@
 """Score the grid on the validation rows."""
 
-import logging
-from pathlib import Path
-
-from nearkin.common.files import write_json
-from nearkin.common.tables import by_column, write_table
-from nearkin.data.dataset import open_dataset
-from nearkin.jobs.script import Settings, run
-from nearkin.knn.split.splits import open_design
-from nearkin.knn.tune.grid import Grid, tune
-from nearkin.methods.neighbours import Neighbours, open_neighbours
-
-log = logging.getLogger("nearkin")
+from nearkin.config.settings import TuneSettings
+from nearkin.data.dataset import Dataset
+from nearkin.jobs.script import Job, log, run
+from nearkin.knn.split.splits import Design
+from nearkin.knn.tune.grid import tune
+from nearkin.methods.neighbours import Searches
 
 
-def main(
-    settings: Settings,
-    dataset: list[Path],
-    splits: Path,
-    validation: list[Path],
-    training: list[Path],
-    tuning: Path,
-    best_by: Path,
-    choice: Path,
-) -> None:
-    def searches(part: str, scaler: str, distance: str) -> Neighbours:
-        files = validation if part == "validation" else training
-        return open_neighbours([file for file in files if file.parent.name == distance], scaler)
+def main(job: Job) -> None:
+    def searches(distance: str, part: str) -> Searches:
+        return Searches.open(job.inputs.all(f"{distance}/{part}_*.npz"))
 
-    for key, value in settings.items():
-        log.info("%s: %s", key, value)
-    tuned = tune(open_dataset(*dataset), open_design(splits), searches, Grid(**settings))
-    write_table(tuning, by_column(tuned.records))
-    write_table(best_by, by_column(tuned.best_by))
-    write_json(choice, tuned.choice)
-    for line in (f"Chosen: {tuned.choice['best']}", *tuned.choice["notes"]):
+    settings = job.settings(TuneSettings)
+    tuning = tune(Dataset.open(job.inputs), Design.open(job.inputs), searches, settings)
+    tuning.save(job.folder)
+    for line in (settings, f"Chosen: {tuning.chosen.best}", *tuning.chosen.notes):
         log.info("%s", line)
 
 
-run(main)
+if __name__ == "__main__":
+    run(main)

@@ -1,13 +1,12 @@
 """Write the page that lists the studies."""
 
-from pathlib import Path
-
-from nearkin.jobs.script import run
+from nearkin.jobs.script import Job, run
 from nearkin.report.pages import write_index
 
 
-def main(summaries: list[Path], page: Path) -> None:
-    write_index(page, summaries)
+def main(job: Job) -> None:
+    write_index(job.folder)
 
 
-run(main)
+if __name__ == "__main__":
+    run(main)

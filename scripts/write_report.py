@@ -1,22 +1,13 @@
 """Write a study's report."""
 
-from pathlib import Path
-
-from nearkin.common.files import read_json
-from nearkin.jobs.script import Settings, run
-from nearkin.report.pages import Parts, write_page
+from nearkin.config.settings import ReportSettings
+from nearkin.jobs.script import Job, run
+from nearkin.report.pages import write_report
 
 
-def main(
-    settings: Settings, dataset: list[Path], loaded: Path, parts: list[Path], page: Path
-) -> None:
-    shown = Parts(page.parent, parts)
-    content = {
-        "summary": shown.json("summary.json"),
-        "data": read_json(dataset[0]),
-        "hashes": read_json(loaded)["data"],
-    }
-    write_page(page, "report.html", parts=shown, **content, **settings)
+def main(job: Job) -> None:
+    write_report(job.folder, job.inputs, job.settings(ReportSettings))
 
 
-run(main)
+if __name__ == "__main__":
+    run(main)

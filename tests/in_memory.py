@@ -1,9 +1,16 @@
-"""Data sets made directly from arrays, for the stages after `load`."""
+"""Data sets and whole studies in memory, for tests that need no Snakemake."""
+
+from contextlib import chdir
 
 import numpy as np
+import pandas as pd
 
-from nearkin.data.description import Description
+import nearkin
+from nearkin.common.plain import from_plain
+from nearkin.config.settings import SplitSettings
 from nearkin.data.dataset import Dataset, Features
+from nearkin.data.description import Description
+from nearkin.knn.split.grammar import split_rows
 
 
 def dataset_of(numbers, target, categories=None, counts=None, keys=None):
@@ -31,3 +38,57 @@ def dataset_of(numbers, target, categories=None, counts=None, keys=None):
         target,
         keys=keys or {},
     )
+
+
+def study(data, target="y", **settings):
+    """`nearkin.study`, quietly, of a frame or a dict of columns."""
+    return nearkin.study(data, target, progress=False, **settings)
+
+
+QUICK = {"scalers": "standard", "distances": "euclidean"}
+
+
+def design_of(dataset, test, validation, seed=0):
+    rules = {"test": test, "validation": validation, "seed": seed}
+    for rule in filter(None, (test, validation)):
+        if isinstance(rule.get("group"), str):
+            rules["test" if rule is test else "validation"] = rule | {"group": [rule["group"]]}
+    return split_rows(dataset, from_plain(SplitSettings, rules))
+
+
+class Studies:
+    """Studies of files in a folder, run in memory. It has the methods of `Project` that read."""
+
+    def __init__(self, folder):
+        self.folder, self.found = folder, {}
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def save(self, name, columns):
+        pd.DataFrame(columns).to_csv(self.folder / name, index=False)
+        return name
+
+    def build(self, studies):
+        with chdir(self.folder):
+            self.found |= {n: nearkin.study(**s, progress=False) for n, s in studies.items()}
+
+    def summary(self, name):
+        return self.found[name].summary
+
+    def written(self, name):
+        """The study's folder, with its files."""
+        folder = self.folder / "results" / name
+        if not folder.exists():
+            with chdir(self.folder):
+                self.found[name].save(folder)
+        return folder
+
+    def table(self, name, table, **options):
+        if not options and table in (
+            "tuning",
+            "predictions",
+            "suspects",
+            "variants",
+            "cross_check",
+        ):
+            return getattr(self.found[name], table)
+        return pd.read_csv(self.written(name) / f"{table}.csv", **options)

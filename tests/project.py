@@ -52,11 +52,11 @@ class Project:
         return pd.read_csv(self.results / study / f"{name}.csv", **options)
 
     def files(self, *leaving_out):
-        """The bytes of every result. Logs and the cache of hashes tell of a run, not of a study."""
+        """The bytes of every result. Logs tell of a run, not of a study."""
         paths = (
             path.relative_to(self.results) for path in self.results.rglob("*") if path.is_file()
         )
-        skipped = {"logs", ".logs", ".fingerprints.json", *leaving_out}
+        skipped = {"logs", ".logs", *leaving_out}
         return {
             str(p): (self.results / p).read_bytes() for p in paths if skipped.isdisjoint(p.parts)
         }

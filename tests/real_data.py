@@ -1,4 +1,4 @@
-"""Public data sets that are not ours to ship. A test that needs one skips when it is absent."""
+"""Public data sets that are not ours to ship. A test skips without one, except in CI."""
 
 import os
 from pathlib import Path
@@ -11,5 +11,6 @@ FOLDER = Path(os.environ.get("NEARKIN_REAL_DATA", ROOT.parent / "shared" / "data
 
 def real(name):
     if not (FOLDER / name).exists():
-        pytest.skip(f"{name} is not in NEARKIN_REAL_DATA")
+        missing = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        missing(f"{name} is not in NEARKIN_REAL_DATA")
     return FOLDER / name

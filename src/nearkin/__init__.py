@@ -6,6 +6,9 @@ from typing import Any
 __version__ = "0.1.0"
 
 _HOMES = {
+    "study": "nearkin.api.study",
+    "InputError": "nearkin.common.errors",
+    "Caution": "nearkin.common.errors",
     "nearest": "nearkin.engine.search.nearest",
     "pairwise": "nearkin.engine.search.pairwise",
     "Index": "nearkin.engine.search.index",
@@ -16,12 +19,12 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name == "textbook":
-        return import_module("nearkin.textbook")
+    if name in ("textbook", "estimators"):
+        return import_module(f"nearkin.{name}")
     if name in _HOMES:
         return getattr(import_module(_HOMES[name]), name)
     raise AttributeError(f"module 'nearkin' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return [*_HOMES, "textbook", "__version__"]
+    return [*_HOMES, "textbook", "estimators", "__version__"]

@@ -16,8 +16,8 @@ from nearkin.engine.search.nearest import nearest
 from nearkin.engine.search.pairwise import pairwise
 from nearkin.knn.split.random import deal_folds
 from nearkin.methods.neighbours import Neighbours
-from nearkin.methods.scalers.encoding import Encoded
 from nearkin.methods.scalers.basic import Training, fit_min_max, normalize, shift_and_divide
+from nearkin.methods.scalers.encoding import Encoded
 from nearkin.methods.scores import Outcome
 from nearkin.methods.votes import Prediction, Voter
 

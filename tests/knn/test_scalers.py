@@ -9,8 +9,8 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from nearkin.common.errors import InputError
 from nearkin.data.dataset import MISSING, UNSEEN, Features
 from nearkin.methods.scalers import scaler as scaler_module
-from nearkin.methods.scalers.names import STEPS
 from nearkin.methods.scalers.scaler import fit_scaler
+from nearkin.methods.scalers.steps import STEPS
 from nearkin.methods.scalers.store import open_scalers, save_scalers
 
 TRAIN = np.arange(60)

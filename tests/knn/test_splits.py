@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
-from in_memory import dataset_of
+from in_memory import dataset_of, design_of
 
 from nearkin.common.errors import InputError
-from nearkin.knn.split.grammar import split_rows
 
 FOLDS = {"folds": 3}
 
@@ -23,7 +22,7 @@ def pairs(splits):
 
 
 def validation(dataset, spec, seed=0):
-    return pairs(split_rows(dataset, None, spec, seed).validation)
+    return pairs(design_of(dataset, None, spec, seed).validation)
 
 
 SPECS = [
@@ -43,7 +42,7 @@ SPECS = [
 @pytest.mark.parametrize("test", SPECS)
 @pytest.mark.parametrize("inner", [FOLDS, {"loo": True}, {"fraction": 0.25, "repeats": 2}])
 def test_tuning_stays_inside_each_test_split(test, inner):
-    design = split_rows(data(), test, inner, 0)
+    design = design_of(data(), test, inner, 0)
     outer, splits = pairs(design.test), design.validation
     for split, (train, held) in enumerate(pairs(splits)):
         allowed, hidden = outer[splits.outer[splits.partition[split]]]
@@ -97,13 +96,13 @@ def test_counts_per_class_and_the_same_held_rows_when_training_is_thinned():
 def test_class_names_do_not_move_a_split(spec):
     renamed = data()
     renamed.target = 2 - renamed.target
-    first, second = (split_rows(d, None, spec, 3).validation.folds for d in (data(), renamed))
+    first, second = (design_of(d, None, spec, 3).validation.folds for d in (data(), renamed))
     assert (first == second).all()
 
 
 def test_repeats_and_seeds_differ():
     first, second = (
-        split_rows(data(), None, {"folds": 3, "repeats": 2}, s).validation.folds for s in (0, 1)
+        design_of(data(), None, {"folds": 3, "repeats": 2}, s).validation.folds for s in (0, 1)
     )
     assert (first[0] != first[1]).any() and (first != second).any()
 
@@ -125,7 +124,7 @@ def test_impossible_splits_name_the_cause(spec, message):
 
 
 def test_allow_small_goes_on_with_a_caution():
-    design = split_rows(data(), None, {"folds": 25, "allow_small": True}, 0)
+    design = design_of(data(), None, {"folds": 25, "allow_small": True}, 0)
     assert len(design.validation) == 25 and "'2' (20)" in design.cautions[0]
 
 

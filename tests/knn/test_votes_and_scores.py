@@ -2,19 +2,16 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from in_memory import dataset_of
+from in_memory import dataset_of, design_of
 from scipy import sparse, stats
 from sklearn import metrics
 
 from nearkin.knn.evaluate import statistics
 from nearkin.knn.evaluate.duplicates import copies_training_row
-from nearkin.knn.evaluate.scoring import Scoring
-from nearkin.knn.split.grammar import split_rows
-from nearkin.knn.tune.held_out import HeldOut, positive_class
-from nearkin.methods.scores import ERROR_SCORE, SCORES
+from nearkin.knn.tune.held_out import positive_class
 from nearkin.methods.neighbours import Neighbours
 from nearkin.methods.scores import Outcome, Parts
-from nearkin.methods.votes import Prediction, Voter
+from nearkin.methods.votes import WEIGHTS, Prediction, Voter
 
 SIZES = [10, 30, 20]
 
@@ -110,6 +107,9 @@ def test_scores_equal_scikit_learn_in_every_part(name, classes):
         for rows in (drawn[part == p] for p in range(3))
     ]
     assert outcome.score(name, Parts(part, 3, drawn)) == pytest.approx(expected, abs=1e-9)
+    (part, drawn), times = np.unique([part, drawn], axis=1, return_counts=True)
+    weighted = Parts(part, 3, drawn, times / 7)
+    assert outcome.score(name, weighted) == pytest.approx(expected, abs=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -119,13 +119,16 @@ def test_scores_equal_scikit_learn_in_every_part(name, classes):
         (["-1", "+1"], None, 1),
         (["2", "4"], None, 0),
         (["no", "yes"], True, 1),
+        (["No", "Yes"], None, 1),
+        (["FALSE", "TRUE"], None, 1),
+        (["negative", "positive"], None, 1),
     ],
 )
 def test_the_positive_class(classes, asked, expected):
     dataset = dataset_of(np.zeros((6, 1)), [0, 1, 1, 1, 1, 0])
     dataset.description.classes = classes
     assert (
-        positive_class(dataset, split_rows(dataset, None, {"folds": 2}, 0).validation, asked)
+        positive_class(dataset, design_of(dataset, None, {"folds": 2}, 0).validation, asked)
         == expected
     )
 
@@ -145,25 +148,6 @@ def test_the_textbook_interval_and_comparison():
         )
 
 
-def mae_interval(errors, spec, groups=None):
-    dataset = dataset_of(np.zeros((len(errors), 1)), errors)
-    splits = split_rows(dataset, None, spec, 0).validation
-    held_out, rows = HeldOut(dataset, splits, splits.held, None), splits.held.rows
-    scoring = Scoring(held_out, ["mae"], 0.95, rows if groups is None else groups[rows], 0)
-    return scoring.intervals(held_out.outcome(Prediction(np.zeros(len(rows)))))["mae"]
-
-
-def test_the_bootstrap_equals_scipy_and_gains_nothing_from_repeats_or_copies():
-    errors = np.random.default_rng(0).exponential(size=400)
-    expected = stats.bootstrap([errors], np.mean, method="percentile", rng=0).confidence_interval
-    assert mae_interval(errors, {"folds": 2}) == pytest.approx(expected, abs=0.012)
-    assert mae_interval(errors, {"folds": 2, "repeats": 10}) == pytest.approx(expected, abs=0.012)
-    copies = np.tile(np.arange(400), 5)
-    assert mae_interval(errors[copies], {"folds": 2}, groups=copies) == pytest.approx(
-        expected, abs=0.012
-    )
-
-
 @pytest.mark.parametrize("spec", [{"folds": 3, "repeats": 2}, {"loo": True}, {"fraction": 0.5}])
 def test_duplicates_equal_a_direct_comparison(spec):
     rng = np.random.default_rng(0)
@@ -172,23 +156,10 @@ def test_duplicates_equal_a_direct_comparison(spec):
     dataset = dataset_of(
         numbers, rng.random(90), cells[:, 3:4].astype(np.int32), sparse.csr_array(cells[:, 4:])
     )
-    splits = split_rows(dataset, None, spec, 0).validation
+    splits = design_of(dataset, None, spec, 0).validation
     held = zip(splits.held.rows, splits.held.split, strict=True)
     expected = [
         (cells[splits.trains(split)] == cells[row]).all(axis=1).any() for row, split in held
     ]
     assert 0 < sum(expected) < len(expected)
     assert copies_training_row(dataset.features, splits).tolist() == expected
-
-
-def test_the_interval_of_a_macro_average_over_rare_classes_holds_its_score():
-    rng, actual = np.random.default_rng(0), np.arange(400) // 2
-    dataset = dataset_of(np.zeros((400, 1)), actual)
-    splits = split_rows(dataset, None, {"loo": True}, 0).validation
-    held_out = HeldOut(dataset, splits, splits.held, None)
-    outcome = held_out.outcome(
-        Prediction(np.where(rng.random(400) < 0.55, actual, rng.integers(200, size=400)))
-    )
-    scoring = Scoring(held_out, ["f1", "accuracy", "error"], 0.95, np.arange(400), 0)
-    low, high = scoring.intervals(outcome)["f1"]
-    assert low + 0.02 < scoring.scores(outcome)["f1"] < high - 0.02

@@ -1,15 +1,8 @@
 import pytest
 
+from nearkin.common.plain import from_plain
+from nearkin.config.settings import LoadSettings
 from nearkin.data.prepare.study import load_dataset
-
-DEFAULTS = {
-    **dict.fromkeys(["test_file", "validation_file", "target", "id", "features", "classes"]),
-    **dict.fromkeys(["sample", "stop_words"]),
-    **{setting: [] for setting in ("ignore", "numeric", "categorical", "text")},
-    **{setting: [] for setting in ("group_columns", "fold_columns", "order_columns")},
-    "task": "classify",
-    "seed": 0,
-}
 
 
 def as_source(given):
@@ -22,10 +15,10 @@ def as_source(given):
 
 
 def load_study(data, target=None, **settings):
-    request = DEFAULTS | settings | {"data": data, "target": target}
+    request = {"task": "classify"} | settings | {"data": data, "target": target}
     for key in ("data", "test_file", "validation_file"):
-        request[key] = request[key] and as_source(request[key])
-    return load_dataset(request)
+        request[key] = request.get(key) and as_source(request[key])
+    return load_dataset(from_plain(LoadSettings, request))
 
 
 @pytest.fixture

@@ -97,7 +97,7 @@ def test_kill_9_at_any_moment(tmp_path, clean):
     project, rng = Project(tmp_path), np.random.default_rng(0)
     for stage in (
         "load_data",
-        "search_neighbours.cosine.validation_1",
+        "search_neighbours.cosine_validation_1",
         "tune_settings",
         "plot_classes",
     ):
@@ -127,6 +127,6 @@ def test_a_full_disk_leaves_no_partial_file(tmp_path, clean):
         project.command({"wine": WINE}), capture_output=True, text=True, preexec_fn=limit_file_size
     )
     assert done.returncode == 1 and "File too large" in done.stderr
-    assert project.files("index.html").items() < clean.items()
+    assert project.files("index.html", "settings").items() < clean.items()
     project.run({"wine": WINE})
     assert not differing(project.files(), clean)

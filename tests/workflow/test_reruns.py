@@ -15,7 +15,7 @@ WINE = {
     "distances": ["euclidean"],
 }
 OTHER = {"task": "cluster", "data": {"generate": "blobs", "rows": 200}, "k": {"to": 5}}
-AFTER_SEARCH = {"tune_settings", "search_test", "evaluate_choice"}
+AFTER_SEARCH = {"check_study", "tune_settings", "search_test", "evaluate_choice"}
 PAGES = {"write_report", "write_index"}
 
 

@@ -1,103 +1,96 @@
 # The chosen k-NN setting on rows that it has not seen.
 
 
+rule check_study:
+    """Check the limits before the searches start, and look for a feature that leaks."""
+    input:
+        settings("check_study", stage.CheckSettings),
+        files(*DATASET, "splits.npz"),
+    output:
+        KNN + "/checks.json",
+    log:
+        KNN + "/logs/check_study.log",
+    priority: 1
+    conda:
+        ENVIRONMENT
+    resources:
+        **memory_and_time(needs.for_tuning),
+    shell:
+        script("check_study")
+
+
 rule search_test:
     """Find the test rows' neighbours, for the chosen and the compared settings alone."""
     input:
-        settings=settings("search_test"),
-        dataset=dataset,
-        splits=made_by("split_rows", "splits.npz"),
-        choice="results/{study}/choice.json",
+        settings("search_test", stage.ScoredSettings, needs.for_scoring),
+        files(*DATASET, "splits.npz", "choice.json"),
     output:
-        neighbours="results/{study}/test/neighbours_{shard}.npz",
+        KNN + "/test/neighbours_{shard}.npz",
     log:
-        "results/{study}/logs/search_test.{shard}.log",
+        KNN + "/logs/search_test.{shard}.log",
     wildcard_constraints:
-        study=KNN,
         shard=r"\d+",
     conda:
         ENVIRONMENT
-    threads: estimate(knn.threads, "test")
+    threads: need(needs.for_scoring, "threads")
     resources:
-        mem_mb=estimate(knn.memory_mb, "test"),
-        runtime=estimate(knn.minutes, "test"),
-    params:
-        command=command("search_test"),
+        **memory_and_time(needs.for_scoring),
     shell:
-        "{params.command:q} --log {log:q}"
+        script("search_test")
 
 
 rule evaluate_choice:
     """Predict the test rows, and score them with intervals."""
     input:
-        settings=settings("evaluate_choice"),
-        dataset=dataset,
-        splits=made_by("split_rows", "splits.npz"),
-        choice="results/{study}/choice.json",
-        neighbours=of_study(test_searches),
+        settings("evaluate_choice", stage.EvaluateSettings),
+        files(*DATASET, "splits.npz", "choice.json", "checks.json"),
+        shards("test/neighbours_{}.npz", needs.for_scoring),
     output:
-        summary="results/{study}/summary.json",
-        predictions="results/{study}/predictions.csv",
+        KNN + "/summary.json",
+        KNN + "/predictions.csv",
     log:
-        "results/{study}/logs/evaluate_choice.log",
-    wildcard_constraints:
-        study=KNN,
+        KNN + "/logs/evaluate_choice.log",
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=estimate(memory_for_data),
-        runtime=60,
-    params:
-        command=command("evaluate_choice"),
+        **memory_and_time(needs.for_the_rows),
     shell:
-        "{params.command:q} --log {log:q}"
+        script("evaluate_choice")
 
 
 rule tabulate_classes:
     """Count each class's hits and misses, and trace its ROC and precision-recall curves."""
     input:
-        settings=settings("tabulate_classes"),
-        summary="results/{study}/summary.json",
-        predictions="results/{study}/predictions.csv",
+        settings("tabulate_classes"),
+        files("summary.json", "predictions.csv"),
     output:
-        classes="results/{study}/classes.csv",
-        confusion="results/{study}/confusion.csv",
-        curves="results/{study}/curves.csv",
+        CLASSIFY + "/classes.csv",
+        CLASSIFY + "/confusion.csv",
+        CLASSIFY + "/curves.csv",
     log:
-        "results/{study}/logs/tabulate_classes.log",
-    wildcard_constraints:
-        study=CLASSIFY,
+        CLASSIFY + "/logs/tabulate_classes.log",
     localrule: True
     conda:
         ENVIRONMENT
-    params:
-        command=command("tabulate_classes"),
     shell:
-        "{params.command:q} --log {log:q}"
+        script("tabulate_classes")
 
 
 rule cross_check:
     """Run scikit-learn's classifier on the same splits."""
     input:
-        settings=settings("cross_check"),
-        dataset=dataset,
-        splits=made_by("split_rows", "splits.npz"),
-        choice="results/{study}/choice.json",
-        neighbours=of_study(test_searches),
+        settings("cross_check", stage.ScoredSettings),
+        files(*DATASET, "splits.npz", "choice.json"),
+        shards("test/neighbours_{}.npz", needs.for_scoring),
     output:
-        errors="results/{study}/cross_check.csv",
-        differences="results/{study}/cross_check_differences.csv",
+        CLASSIFY + "/cross_check.csv",
+        CLASSIFY + "/cross_check_differences.csv",
     log:
-        "results/{study}/logs/cross_check.log",
-    wildcard_constraints:
-        study=CLASSIFY,
+        CLASSIFY + "/logs/cross_check.log",
     conda:
         ENVIRONMENT
-    threads: estimate(knn.threads, "test")
+    threads: need(needs.for_scoring, "threads")
     resources:
-        mem_mb=estimate(knn.memory_mb, "test"),
-        runtime=estimate(knn.minutes, "test"),
-    params:
-        command=command("cross_check"),
+        **memory_and_time(needs.for_scoring),
     shell:
-        "{params.command:q} --log {log:q}"
+        script("cross_check")

@@ -4,18 +4,14 @@
 checkpoint load_data:
     """Read the files and give each column a role. Default grids and shards depend on the result."""
     input:
-        settings=settings("load_data"),
-        built=of_study(PLAN.built_data),
+        settings("load_data", stage.LoadSettings),
+        of_study(PLAN.built_data),
     output:
-        dataset=[f"results/{{study}}/{name}" for name in DATASET_FILES],
+        [f"{ANY_STUDY}/{name}" for name in DATASET],
     log:
-        "results/{study}/logs/load_data.log",
-    wildcard_constraints:
-        study=ANY_STUDY,
+        ANY_STUDY + "/logs/load_data.log",
     localrule: True
     conda:
         ENVIRONMENT
-    params:
-        command=command("load_data"),
     shell:
-        "{params.command:q} --log {log:q}"
+        script("load_data")

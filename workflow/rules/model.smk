@@ -4,112 +4,85 @@
 rule fit_model:
     """Refit the chosen setting on all labelled rows."""
     input:
-        settings=settings("fit_model"),
-        dataset=dataset,
-        choice="results/{study}/choice.json",
+        settings("fit_model", stage.ModelSettings),
+        files(*DATASET, "choice.json"),
     output:
-        model="results/{study}/model.npz",
+        KNN + "/model.npz",
     log:
-        "results/{study}/logs/fit_model.log",
-    wildcard_constraints:
-        study=KNN,
+        KNN + "/logs/fit_model.log",
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=estimate(memory_for_data),
-        runtime=60,
-    params:
-        command=command("fit_model"),
+        **memory_and_time(needs.for_the_rows),
     shell:
-        "{params.command:q} --log {log:q}"
+        script("fit_model")
 
 
 rule save_centroids:
     """Save the chosen clustering as a model."""
     input:
-        settings=settings("save_centroids"),
-        dataset=dataset,
-        scaler="results/{study}/scaler.npz",
-        centroids="results/{study}/kmeans/centroids.npz",
+        settings("save_centroids"),
+        files(*DATASET, "scaler.npz", "kmeans/centroids.npz", "kmeans/choice.json"),
     output:
-        model="results/{study}/model.npz",
+        CLUSTER + "/model.npz",
     log:
-        "results/{study}/logs/save_centroids.log",
-    wildcard_constraints:
-        study=CLUSTER,
+        CLUSTER + "/logs/save_centroids.log",
     localrule: True
     conda:
         ENVIRONMENT
-    params:
-        command=command("save_centroids"),
     shell:
-        "{params.command:q} --log {log:q}"
+        script("save_centroids")
 
 
 rule predict_rows:
     """Apply the model to a file of new rows."""
     input:
-        settings=settings("predict_rows", "stem"),
-        model="results/{study}/model.npz",
-        built=lambda wildcards: PLAN.built_data(PLAN[wildcards.study], stem=wildcards.stem),
+        settings("predict_rows", stage.PredictSettings),
+        files("model.npz"),
+        lambda wildcards: PLAN.built_data(PLAN[wildcards.study], wildcards.stem),
     output:
-        predicted="results/{study}/predicted/{stem}.csv",
+        ANY_STUDY + "/predicted/{stem}.csv",
     log:
-        "results/{study}/logs/predict_rows.{stem}.log",
-    wildcard_constraints:
-        study=ANY_STUDY,
+        ANY_STUDY + "/logs/predict_rows.{stem}.log",
     conda:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=estimate(memory_for_data),
-        runtime=60,
-    params:
-        command=command("predict_rows"),
+        **memory_and_time(needs.for_the_rows),
     shell:
-        "{params.command:q} --log {log:q}"
+        script("predict_rows")
 
 
 rule find_suspects:
     """List the rows whose neighbours most disagree with their label."""
     input:
-        settings=settings("find_suspects"),
-        model="results/{study}/model.npz",
+        settings("find_suspects", stage.SuspectSettings),
+        files("model.npz"),
     output:
-        suspects="results/{study}/suspects.csv",
+        KNN + "/suspects.csv",
     log:
-        "results/{study}/logs/find_suspects.log",
-    wildcard_constraints:
-        study=KNN,
+        KNN + "/logs/find_suspects.log",
     conda:
         ENVIRONMENT
-    threads: estimate(knn.threads, "test")
+    threads: need(needs.for_scoring, "threads")
     resources:
-        mem_mb=estimate(knn.memory_mb, "test"),
-        runtime=estimate(knn.minutes, "test"),
-    params:
-        command=command("find_suspects"),
+        **memory_and_time(needs.for_scoring),
     shell:
-        "{params.command:q} --log {log:q}"
+        script("find_suspects")
 
 
 rule map_regions:
     """Predict a grid over the plane of two features."""
     input:
-        settings=settings("map_regions"),
-        model="results/{study}/model.npz",
+        settings("map_regions"),
+        files("model.npz"),
     output:
-        regions="results/{study}/regions.npz",
+        KNN + "/regions.npz",
     log:
-        "results/{study}/logs/map_regions.log",
-    wildcard_constraints:
-        study=KNN,
+        KNN + "/logs/map_regions.log",
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=estimate(memory_for_data),
-        runtime=60,
-    params:
-        command=command("map_regions"),
+        **memory_and_time(needs.for_the_rows),
     shell:
-        "{params.command:q} --log {log:q}"
+        script("map_regions")

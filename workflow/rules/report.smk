@@ -4,110 +4,71 @@
 rule compare_variants:
     """Rank the variants of a study, and gather their tables."""
     input:
-        settings=settings("compare_variants"),
-        summaries=of_variants("summary.json"),
-        details=of_study(PLAN.variant_details),
+        settings("compare_variants", stage.VariantSettings),
+        of_study(parts_of_variants),
     output:
-        variants="results/{study}/variants.csv",
-        gathered="results/{study}/variants.json",
+        ANY_STUDY + "/variants.csv",
+        ANY_STUDY + "/variants.json",
     log:
-        "results/{study}/logs/compare_variants.log",
-    wildcard_constraints:
-        study=ANY_STUDY,
+        ANY_STUDY + "/logs/compare_variants.log",
     localrule: True
     conda:
         ENVIRONMENT
-    params:
-        command=command("compare_variants"),
     shell:
-        "{params.command:q} --log {log:q}"
-
-
-rule plot_variants:
-    """Draw the score against each varied setting."""
-    input:
-        settings=settings("plot_variants"),
-        gathered="results/{study}/variants.json",
-    output:
-        variants=figure("variants"),
-    log:
-        "results/{study}/logs/plot_variants.log",
-    wildcard_constraints:
-        study=ANY_STUDY,
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        command=command("plot_variants"),
-    shell:
-        "{params.command:q} --log {log:q}"
+        script("compare_variants")
 
 
 rule time_methods:
     """Time a loop against vectorised distances, or mini-batch against Lloyd's k-means."""
     input:
-        settings=settings("time_methods"),
-        dataset=dataset,
-        summary="results/{study}/summary.json",
+        settings("time_methods", stage.TimingSettings),
+        files(*DATASET, "summary.json"),
     output:
-        timings="results/{study}/timings.csv",
+        ANY_STUDY + "/timings.csv",
     log:
-        "results/{study}/logs/time_methods.log",
-    wildcard_constraints:
-        study=ANY_STUDY,
+        ANY_STUDY + "/logs/time_methods.log",
     conda:
         ENVIRONMENT
     threads: 64  # all that there are, so that no other job runs beside it
     resources:
-        mem_mb=estimate(memory_for_data),
-        runtime=60,
-    params:
-        command=command("time_methods"),
+        **memory_and_time(needs.for_the_rows),
     shell:
-        "{params.command:q} --log {log:q}"
+        script("time_methods")
 
 
 rule write_report:
     """Write the study up as one offline page."""
     input:
-        settings=settings("write_report"),
-        dataset=dataset,
-        loaded=settings("load_data"),
-        parts=of_study(PLAN.report_inputs),
+        settings("write_report", stage.ReportSettings),
+        files(*DATASET),
+        of_study(parts_of_report),
     output:
-        page=report(
-            "results/{study}/report.html",
+        report(
+            ANY_STUDY + "/report.html",
             caption="../report/page.rst",
             category="{study}",
             labels={"figure": "the whole report"},
         ),
     log:
-        "results/{study}/logs/write_report.log",
-    wildcard_constraints:
-        study=ANY_STUDY,
+        ANY_STUDY + "/logs/write_report.log",
     localrule: True
     conda:
         ENVIRONMENT
-    params:
-        command=command("write_report"),
     shell:
-        "{params.command:q} --log {log:q}"
+        script("write_report")
 
 
 rule write_index:
     """List the studies."""
     input:
-        settings=lambda _: just_written(PLAN.index_settings_file()),
-        summaries=[study.file("summary.json") for study in PLAN.studies],
-        reports=[study.file("report.html") for study in PLAN.studies],
+        lambda _: PLAN.index_settings_file(),
+        [study.file("report.html") for study in PLAN.studies],
     output:
-        page="results/index.html",
+        "results/index.html",
     log:
         "results/.logs/write_index.log",
     localrule: True
     conda:
         ENVIRONMENT
-    params:
-        command=command("write_index"),
     shell:
-        "{params.command:q} --log {log:q}"
+        script("write_index")

@@ -4,97 +4,74 @@
 rule split_rows:
     """Hold out the test rows, then split the rest for validation."""
     input:
-        settings=settings("split_rows"),
-        dataset=dataset,
+        settings("split_rows", stage.SplitSettings),
+        files(*DATASET),
     output:
-        splits="results/{study}/splits.npz",
+        KNN + "/splits.npz",
     log:
-        "results/{study}/logs/split_rows.log",
-    wildcard_constraints:
-        study=KNN,
+        KNN + "/logs/split_rows.log",
     localrule: True
     conda:
         ENVIRONMENT
-    params:
-        command=command("split_rows"),
     shell:
-        "{params.command:q} --log {log:q}"
+        script("split_rows")
 
 
 rule fit_scalers:
     """Fit each scaler on the training rows of each validation split."""
     input:
-        settings=settings("fit_scalers"),
-        dataset=dataset,
-        splits=made_by("split_rows", "splits.npz"),
+        settings("fit_scalers", stage.ScaleSettings),
+        files(*DATASET, "splits.npz"),
     output:
-        scalers="results/{study}/scalers.npz",
-        weights="results/{study}/feature_weights.csv",
+        KNN + "/scalers.npz",
+        KNN + "/feature_weights.csv",
     log:
-        "results/{study}/logs/fit_scalers.log",
-    wildcard_constraints:
-        study=KNN,
+        KNN + "/logs/fit_scalers.log",
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=estimate(memory_for_data),
-        runtime=60,
-    params:
-        command=command("fit_scalers"),
+        **memory_and_time(needs.for_the_rows),
     shell:
-        "{params.command:q} --log {log:q}"
+        script("fit_scalers")
 
 
 rule search_neighbours:
     """Find the nearest training rows by one distance, for every scaler and split."""
     input:
-        settings=settings("search_neighbours", "distance"),
-        dataset=dataset,
-        splits=made_by("split_rows", "splits.npz"),
-        scalers=made_by("fit_scalers", "scalers.npz"),
+        settings("search_neighbours", stage.SearchSettings, needs.for_searching),
+        files(*DATASET, "splits.npz", "scalers.npz"),
     output:
-        neighbours="results/{study}/neighbours/{distance}/{part}_{shard}.npz",
+        KNN + "/neighbours/{distance}/{part}_{shard}.npz",
     log:
-        "results/{study}/logs/search_neighbours.{distance}.{part}_{shard}.log",
+        KNN + "/logs/search_neighbours.{distance}_{part}_{shard}.log",
     wildcard_constraints:
-        study=KNN,
-        distance="|".join(knn.DISTANCES),
+        distance="|".join(DISTANCES),
         part="validation|training",
         shard=r"\d+",
     conda:
         ENVIRONMENT
-    threads: estimate(knn.threads)
+    threads: need(needs.for_searching, "threads")
     resources:
-        mem_mb=estimate(knn.memory_mb),
-        runtime=estimate(knn.minutes),
-    params:
-        command=command("search_neighbours"),
+        **memory_and_time(needs.for_searching),
     shell:
-        "{params.command:q} --log {log:q}"
+        script("search_neighbours")
 
 
 rule tune_settings:
     """Score every scaler, distance, k and weighting, and choose the best."""
     input:
-        settings=settings("tune_settings"),
-        dataset=dataset,
-        splits=made_by("split_rows", "splits.npz"),
-        validation=of_study(searches, "validation"),
-        training=of_study(lambda s: searches(s, "training") if s.config.training_error else []),
+        settings("tune_settings", stage.TuneSettings),
+        files(*DATASET, "splits.npz"),
+        of_study(searches),
     output:
-        tuning="results/{study}/tuning.csv",
-        best_by="results/{study}/best_by.csv",
-        choice="results/{study}/choice.json",
+        KNN + "/tuning.csv",
+        KNN + "/best_by.csv",
+        KNN + "/choice.json",
     log:
-        "results/{study}/logs/tune_settings.log",
-    wildcard_constraints:
-        study=KNN,
+        KNN + "/logs/tune_settings.log",
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=estimate(knn.memory_mb, "validation", False),
-        runtime=60,
-    params:
-        command=command("tune_settings"),
+        **memory_and_time(needs.for_tuning),
     shell:
-        "{params.command:q} --log {log:q}"
+        script("tune_settings")

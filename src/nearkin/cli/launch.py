@@ -10,10 +10,9 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from nearkin.cli.starter import read_studies
-from nearkin.common.files import read_json
 from nearkin.common.home import SNAKEFILE
 from nearkin.jobs.locks import clear_dead_locks
-from nearkin.report.wording import headline
+from nearkin.report.answers import finished, study_lines
 
 _STEPS = re.compile(r"(\d+) of (\d+) steps \(")
 _RULE = re.compile(r"(?:local)?(?:rule|checkpoint) (\w+):")
@@ -38,7 +37,7 @@ def run_workflow(configs: Sequence[Path], folder: Path, options: Sequence[str]) 
             process.communicate()
             raise
     if process.returncode == 0 and any(map(_FINISHED.match, lines)):
-        _print_results(folder, names)
+        _print_results(folder, names, options)
     else:  # a failure, or an option such as --summary
         print("\n".join(_causes(lines) or lines), file=sys.stderr)
     return process.returncode
@@ -74,13 +73,11 @@ def _causes(lines: list[str]) -> list[str]:
     return list(dict.fromkeys(line for line in lines if line.startswith("nearkin: ")))
 
 
-def _print_results(folder: Path, names: Sequence[str]) -> None:
+def _print_results(folder: Path, names: Sequence[str], options: Sequence[str]) -> None:
+    """A run of chosen files may leave a summary that is out of date, so only theirs are shown."""
+    targets = {Path(option) for option in options if option.startswith("results/")}
     for name in names:
-        study = folder / "results" / name
-        if (study / "summary.json").exists():
-            summary, data = (read_json(study / f) for f in ("summary.json", "dataset/dataset.json"))
-            print(f"{name}: {headline(summary)}.")
-            for caution in data["cautions"] + summary["cautions"]:
-                print(f"Caution: {caution}")
-        if (study / "report.html").exists():
-            print(f"Report: {(study / 'report.html').absolute()}")
+        answers = {Path("results", name, file) for file in ("summary.json", "report.html")}
+        is_wanted = bool(answers & targets) if targets else name in finished(folder / "results")
+        if is_wanted:
+            print("\n".join(study_lines(folder / "results" / name)))

@@ -8,6 +8,9 @@ from pathlib import Path
 
 from nearkin import __version__
 
+# Snakemake's options that run no job.
+_ONLY_PLANS = re.compile(r"-[a-z]*n[a-z]*|-[SD]|--(dry-?run|\w*(dag|graph)|.*summary|list.*)(=.*)?")
+
 
 def _column(text: str) -> str | int:
     return int(text) if re.fullmatch(r"-?[1-9]\d*", text) else text
@@ -80,9 +83,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     from nearkin.common.errors import InputError
 
     try:
-        configs = (
-            [config_for(file, arguments.directory, **choices)] if file else arguments.configfile
-        )
+        configs = arguments.configfile
+        if file:
+            only_plans = any(map(_ONLY_PLANS.fullmatch, others))
+            configs = [config_for(file, arguments.directory, **choices, only_plans=only_plans)]
         return run_workflow(configs, arguments.directory, ["--cores", arguments.cores, *others])
     except (InputError, OSError) as error:
         print(f"nearkin: {error}", file=sys.stderr)

@@ -4,13 +4,15 @@ import hashlib
 import os
 import re
 import sys
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from nearkin.common.errors import InputError
-from nearkin.common.files import writing
+from nearkin.common.files import read_json, writing
+from nearkin.jobs.locks import is_running
 
 _OTHER_TASK = {
     "classify": "If they are amounts, add --task regress.",
@@ -41,18 +43,15 @@ def config_for(
     labels: str | None,
     task: str | None,
     name: str | None,
+    only_plans: bool = False,
 ) -> Path:
     if not file.exists():
         raise InputError(f"{file} does not exist. Check its name.")
-    name = (
-        name
-        or re.sub(r"[^\w-]+", "_", Path(file.name.removesuffix(".gz")).stem).strip("-")[:80]
-        or "study"
-    )
-    if Path(name).name != name:
+    if name and Path(name).name != name:
         raise InputError(
             f"--name {name} must be a plain name, since it becomes a file and a folder."
         )
+    name = name or _free_name(file, folder)
     path = folder / f"{name}.nearkin.yaml"
     data: Any = _seen_from(folder, file)
     if labels:
@@ -70,10 +69,39 @@ def config_for(
     study = {"task": task, "data": data, **({} if target is None else {"target": target})}
     body = yaml.safe_dump({"studies": {name: study}}, sort_keys=False, allow_unicode=True)
     body += _CLUSTER_HINTS if task == "cluster" else _KNN_HINTS
+    text = _heading(body) + body
+    if path.exists() and path.read_text(encoding="utf-8") != text:
+        if only_plans:  # the config must keep describing the results beside it
+            path = folder / ".snakemake" / "nearkin" / path.name
+        elif is_running(folder):
+            raise InputError(
+                f"A run is using {path}. Wait for it to end, or work in another --directory."
+            )
     with writing(path, "w") as stream:
-        stream.write(_heading(body) + body)
-    print(f"Wrote {path} (task: {task}). Edit it, and run the same command again.", file=sys.stderr)
+        stream.write(text)
+    if path.parent == folder:
+        print(f"Wrote {path}. Edit it, and run the same command again.", file=sys.stderr)
     return path
+
+
+def _free_name(file: Path, folder: Path) -> str:
+    """The file's own name, with its folder's or a number if a study of other data has that."""
+    stem = Path(file.name.removesuffix(".gz")).stem
+    wishes = (stem, f"{stem}_{file.resolve().parent.name}")
+    plain = [re.sub(r"[^\w-]+", "_", wish).strip("-")[:80] or "study" for wish in wishes]
+    names = chain(plain, (f"{plain[0]}_{number}" for number in count(2)))
+    return next(name for name in names if _may_use(name, file, folder))
+
+
+def _may_use(name: str, file: Path, folder: Path) -> bool:
+    if (config := folder / f"{name}.nearkin.yaml").exists():
+        studies = (study for study in read_studies(config).values() if isinstance(study, dict))
+        used = [path for study in studies for path in _paths(study.get("data"))]
+    elif (record := folder / "results" / name / "settings" / "load_data.json").exists():
+        used = _paths(read_json(record)["settings"]["data"])
+    else:
+        return True
+    return file.resolve() in [(folder / path).resolve() for path in used]
 
 
 def _guessed_task(source: dict[str, Any], target: str | int | None) -> str:

@@ -1,7 +1,9 @@
 """A study's rows with their clusters, and every table and sentence that describes them."""
 
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -9,19 +11,59 @@ from nearkin.cluster import profiles
 from nearkin.cluster.explanation import joined
 from nearkin.cluster.projection import principal_plane, rows_to_draw
 from nearkin.cluster.scaled import scaled_rows
+from nearkin.cluster.sweep_tables import ChoiceRecord, ChosenClusters
+from nearkin.common.files import write_json
+from nearkin.common.tables import Columns, write_tables
 from nearkin.common.threads import thread_count
 from nearkin.data.dataset import Dataset
 from nearkin.engine.kmeans.lloyd import cluster_sizes
 from nearkin.engine.kmeans.points import as_points
 from nearkin.methods.scalers.scaler import Scaler
-from nearkin.common.tables import Columns
-
 
 _SLIGHT, _NOTABLE = 0.25, 0.5  # standard deviations from the overall mean
 _NOTABLE_SHARE = 0.2  # above a level's share of all rows
 _TRAITS, _WORDS = 3, 6  # named for each cluster
 _DECIDES = 0.9  # the share of the separation from which one column decides everything
 _MOST_COLUMNS_SHOWN = 50  # of a typical row
+_CHOICE_IN_SUMMARY = ("basis", "kind", "criteria", "reason", "agreement")
+
+
+class ClusterSummary(TypedDict):
+    task: str
+    rows: int
+    features: list[str] | int
+    best: dict[str, object]
+    scores: dict[str, float]
+    headline: str
+    choice: dict[str, object]
+    clusters: list[dict[str, object]]
+    spherical: bool
+    projection_axes: list[str]
+    cautions: list[str]
+
+
+@dataclass(frozen=True)
+class Profiles:
+    summary: ClusterSummary
+    tables: dict[str, Columns]  # by file stem
+
+    def save(self, folder: Path) -> None:
+        write_tables(folder, self.tables)
+        write_json(folder / "summary.json", self.summary)
+
+
+def profile_clusters(dataset: Dataset, scaler: Scaler, chosen: ChosenClusters) -> Profiles:
+    found = Clustering(dataset, scaler, chosen.centroids)
+    tables = {
+        "clusters": found.cluster_table(),
+        "centroids": found.centroid_table(),
+        "profiles": found.profile_table(),
+        "categories": found.category_table,
+        "top_words": found.word_table,
+        "typical_rows": found.typical_table(),
+        "projection": found.projection[0],
+    }
+    return Profiles(found.summary(chosen.record), tables)
 
 
 class Clustering:
@@ -121,7 +163,7 @@ class Clustering:
             found.append(f"Rows with no words or values ({empty:,}) were put in cluster 0.")
         return found
 
-    def summary(self, choice: dict[str, Any]) -> dict[str, Any]:
+    def summary(self, choice: ChoiceRecord) -> ClusterSummary:
         description, target = self.dataset.description, self.dataset.target
         features, scores = description.features, dict(choice["scores"])
         if isinstance(features, list):  # categories are profiled, not clustered on
@@ -138,9 +180,7 @@ class Clustering:
             "best": {"k": choice["k"], "scaler": self.scaler.name},
             "scores": scores,
             "headline": self._headline(choice),
-            "choice": {
-                key: choice[key] for key in ("basis", "kind", "criteria", "reason", "agreement")
-            },
+            "choice": {key: value for key, value in choice.items() if key in _CHOICE_IN_SUMMARY},
             "clusters": [
                 {
                     "cluster": cluster,
@@ -152,10 +192,10 @@ class Clustering:
             ],
             "spherical": self.is_sparse,
             "projection_axes": self.projection[1],
-            "cautions": choice["cautions"] + self.cautions(),
+            "cautions": description.cautions + choice["cautions"] + self.cautions(),
         }
 
-    def _headline(self, choice: dict[str, Any]) -> str:
+    def _headline(self, choice: ChoiceRecord) -> str:
         rows = f"The {len(self.labels):,} rows"
         if choice["basis"] == "fixed":
             return f"{rows} were divided into {self.k} cluster{'s' * (self.k > 1)}, as asked."

@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from nearkin.common.inputs import Inputs
+from nearkin.config.settings import ClusterScaleSettings
 from nearkin.data.dataset import Dataset, Features
-from nearkin.methods.scalers.scaler import Scaler
-from nearkin.methods.scalers.store import open_scalers
+from nearkin.methods.scalers.scaler import Scaler, fit_scaler
+from nearkin.methods.scalers.store import open_scalers, save_scalers
 
 
 class ScaledRows:
@@ -20,8 +22,17 @@ class ScaledRows:
         return np.asarray(self.scaler.apply(self.features.take(rows)))
 
 
-def open_scaler(path: Path) -> Scaler:
-    ((scaler,),) = open_scalers(path).values()
+def fit_cluster_scaler(dataset: Dataset, settings: ClusterScaleSettings) -> Scaler:
+    rows = np.arange(len(dataset.features))
+    return fit_scaler(settings.scaler, dataset, rows, settings.min_count, for_new_rows=True)
+
+
+def save_scaler(scaler: Scaler, folder: Path) -> None:
+    save_scalers(folder / "scaler.npz", {scaler.name: [scaler]})
+
+
+def open_scaler(inputs: Inputs) -> Scaler:
+    ((scaler,),) = open_scalers(inputs.file("scaler.npz")).values()
     return scaler
 
 

@@ -6,13 +6,18 @@ from typing import Any
 import numpy as np
 
 from nearkin.cluster import criteria
+from nearkin.cluster.scaled import scaled_rows
 from nearkin.cluster.trial import Trial
 from nearkin.cluster.valleys import dithered, find_valleys, without_repeats
+from nearkin.common.memory import require_memory
 from nearkin.common.progress import track
 from nearkin.common.threads import map_in_threads, thread_count
+from nearkin.config.settings import SweepSettings
+from nearkin.data.dataset import Dataset
 from nearkin.engine.kmeans.fit import Fit, Method, fit_points
 from nearkin.engine.kmeans.lloyd import cluster_sizes
 from nearkin.engine.kmeans.points import as_points, is_sparse
+from nearkin.methods.scalers.scaler import Scaler
 
 _SAMPLE_ROWS, _SAMPLE_VALUES = 50_000, 4_000_000  # the most that the valleys are tested on
 _SMALL = 10_000_000  # values; up to here each k takes a thread, and beyond they share one k
@@ -96,3 +101,15 @@ def sweep(
         return [work.trial(k, k == last_k, threads) for k in track(ks, "values of k")]
     slowest_first = sorted(ks, reverse=True)
     return map_in_threads(lambda k: work.trial(k, k == last_k, 1), slowest_first, threads)[::-1]
+
+
+def fit_kmeans(
+    dataset: Dataset, scaler: Scaler, settings: SweepSettings, shard: tuple[int, int] = (1, 1)
+) -> list[Trial]:
+    """The range is dealt out in turn, so that each shard gets small and large values of k."""
+    ks, streamed = settings.k, settings.method.algorithm == "minibatch"
+    if not streamed:
+        needed = 16 * dataset.features.numbers.size  # the scaled rows, and their tiled copy
+        require_memory(needed, "Lloyd's algorithm", "Set `algorithm: minibatch`.")
+    rows = scaled_rows(dataset, scaler, streamed)
+    return sweep(rows, ks[shard[0] - 1 :: shard[1]], settings.method, ks[-1] if ks[1:] else None)

@@ -5,9 +5,9 @@ import math
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
-from dataclasses import fields, is_dataclass
 
 if TYPE_CHECKING:
     import numpy as np

@@ -49,6 +49,11 @@ def write_table(path: Path, columns: Mapping[str, Any]) -> None:
             writer.writerows(zip(*block, strict=True))
 
 
+def write_tables(folder: Path, tables: Mapping[str, Columns]) -> None:
+    for stem, table in tables.items():
+        write_table(folder / f"{stem}.csv", table)
+
+
 def by_column(records: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
     """Rows given as dictionaries, turned into the columns that `write_table` takes."""
     names = dict.fromkeys(name for record in records for name in record)

@@ -1,6 +1,7 @@
 """A whole config as checked studies, or one message that lists its mistakes."""
 
 import copy
+import hashlib
 import json
 import re
 from collections.abc import Mapping
@@ -14,7 +15,6 @@ from nearkin.common.errors import InputError, suggestion
 from nearkin.config.source import Source
 from nearkin.config.split import DEFAULT_SPLITS, SPLIT_KINDS
 from nearkin.config.study import TASKS, ClusterConfig, KnnConfig
-import hashlib
 
 AnyConfig = KnnConfig | ClusterConfig
 

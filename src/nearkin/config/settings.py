@@ -7,6 +7,8 @@ config's model, so it stays free of pydantic.
 from dataclasses import dataclass, field
 from typing import Any
 
+from nearkin.engine.kmeans.method import Method
+
 Column = str | int  # a name, or a position
 Label = str | float | bool  # a class, as YAML or Python gave it
 ReaderOptions = dict[str, Any]  # the keys of a source that the user set
@@ -155,13 +157,7 @@ class ClusterScaleSettings:
 @dataclass(frozen=True)
 class SweepSettings:
     k: list[int]
-    algorithm: str
-    init: str
-    restarts: int
-    iterations: int
-    refine: bool
-    batch_size: int
-    seed: int
+    method: Method
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PlainValidator, model_validator
+from pydantic import Field, PlainValidator, PrivateAttr, model_validator
 
 from nearkin.common import limits
 from nearkin.common.errors import listing, suggestion
@@ -20,12 +20,11 @@ from nearkin.config.fields import (
 )
 from nearkin.config.source import AnySource, Sample
 from nearkin.config.split import Split, SplitOrNone
-from nearkin.methods.scores import ERROR_SCORE, SCORES
+from nearkin.engine.kmeans.method import ALGORITHMS, INITS, Method
 from nearkin.methods.distances import DISTANCES
 from nearkin.methods.scalers.steps import STEPS, steps_of
-from nearkin.methods.scores import scores_for
+from nearkin.methods.scores import SCORES, scores_for
 from nearkin.methods.votes import WEIGHTS
-from pydantic import PrivateAttr
 
 TASKS = ("classify", "regress", "cluster")
 
@@ -125,7 +124,9 @@ class KnnConfig(StudyConfig):
     scalers: Choices[ScalerName] | None = setting(
         None, f"Scalers to try: {listing(STEPS)}, or several joined by `+`."
     )
-    distances: Choices[DistanceName] | None = setting(None, f"Distances to try: {listing(DISTANCES)}.")
+    distances: Choices[DistanceName] | None = setting(
+        None, f"Distances to try: {listing(DISTANCES)}."
+    )
     p: float = setting(3.0, "The power of the Minkowski distance.", ge=1)
     k: KValues | None = setting(
         None, "A number, a list or `{from: 1, to: 29, step: 2}`, which is the default."
@@ -136,7 +137,8 @@ class KnnConfig(StudyConfig):
         None, "What tuning optimises. By default f1, or r2."
     )
     positive: Label | None = setting(
-        None, "The positive one of two classes. By default 1, yes, true or positive; else the rarer."
+        None,
+        "The positive one of two classes. By default 1, yes, true or positive; else the rarer.",
     )
     ties: Annotated[str, one_of("fair", "first")] = setting("fair", "How ties are broken.")
     training_error: bool = setting(False, "Also give the error on the training rows, by k.")
@@ -195,14 +197,16 @@ class KnnConfig(StudyConfig):
 class ClusterConfig(StudyConfig):
     """Settings of `cluster`."""
 
-    scaler: ScalerName | None = setting(None, "The scaler. By default standard, and tfidf for text.")
+    scaler: ScalerName | None = setting(
+        None, "The scaler. By default standard, and tfidf for text."
+    )
     k: KValues = setting(list(range(1, 13)), "The numbers of clusters to try. One number fixes it.")
-    algorithm: Annotated[str, one_of("lloyd", "minibatch")] = setting("lloyd", "The algorithm.")
-    init: Annotated[str, one_of("kmeans++", "random")] = setting("kmeans++", "How a run starts.")
-    restarts: Count = setting(10, "Runs for each k; the best is kept.", le=10_000)
-    iterations: Count = setting(300, "The most iterations of a run.", le=1_000_000)
-    refine: bool = setting(True, "Escape the local optimum after the restarts.")
-    batch_size: Count = setting(1024, "Rows in a step of `minibatch`.")
+    algorithm: Annotated[str, one_of(*ALGORITHMS)] = setting(Method.algorithm, "The algorithm.")
+    init: Annotated[str, one_of(*INITS)] = setting(Method.init, "How a run starts.")
+    restarts: Count = setting(Method.restarts, "Runs for each k; the best is kept.", le=10_000)
+    iterations: Count = setting(Method.iterations, "The most iterations of a run.", le=1_000_000)
+    refine: bool = setting(Method.refine, "Escape the local optimum after the restarts.")
+    batch_size: Count = setting(Method.batch_size, "Rows in a step of `minibatch`.")
 
     @model_validator(mode="after")
     def _fits_the_task(self) -> Self:

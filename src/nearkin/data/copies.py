@@ -13,7 +13,10 @@ def equal_means_copied(features: Features) -> bool:
     if features.counts is not None:
         return bool(features.counts.nnz >= 5 * len(features))
     some = features.take(slice(None, None, 1 + len(features) // _ROWS_EXAMINED))
-    columns = [*some.numbers.T[:: 1 + some.numbers.shape[1] // _COLUMNS_EXAMINED], *some.categories.T]
+    columns = [
+        *some.numbers.T[:: 1 + some.numbers.shape[1] // _COLUMNS_EXAMINED],
+        *some.categories.T,
+    ]
     # Copies would make every column look less varied, so each distinct row counts once.
     distinct = np.unique(fingerprints(some), return_index=True)[1]
     chance = 1.0

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nearkin.common.files import read_arrays, read_json, write_arrays, write_json, writing
-from nearkin.data.description import Description
+from nearkin.common.files import read_arrays, write_arrays, write_json, writing
 from nearkin.common.inputs import Inputs
 from nearkin.common.plain import from_plain
-from collections.abc import Collection
-from dataclasses import replace
-from itertools import compress
+from nearkin.data.description import Description
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -59,8 +57,6 @@ class Features:
 
 
 _SPARSE_PARTS = ("data", "indices", "indptr", "shape")
-
-
 
 
 @dataclass
@@ -122,10 +118,6 @@ class Dataset:
 
 
 _PER_ROW = ("row", "source", "target", "ids", "vocabulary")
-
-
-
-
 
 
 def linked_groups(keys: Sequence[np.ndarray]) -> np.ndarray:

@@ -1,11 +1,11 @@
 """What the names of classes mean."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
 from unicodedata import normalize
 
 from nearkin.common.errors import InputError, listing
-from contextlib import suppress
-from typing import Any
 from nearkin.data.description import TargetType
 
 # YAML turns a bare yes or no into a boolean, and the spelling is lost.

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 
 from nearkin.common.tables import Columns
+from nearkin.data.dataset import Dataset
 from nearkin.figures.style import DIVERGING, new_figure, series, shorten, shorten_all
 
 Summary = dict[str, Any]
@@ -143,7 +144,14 @@ def top_words(table: Columns, summary: Summary) -> Figure:
     return figure
 
 
-def centroids(table: Columns, summary: Summary, shape: list[int], interpolation: str) -> Figure:
+def what_sets_apart(columns: Columns, words: Columns, summary: Summary) -> Figure:
+    return top_words(words, summary) if summary["spherical"] else profiles(columns, summary)
+
+
+def centroids(
+    table: Columns, summary: Summary, dataset: Dataset, interpolations: list[str]
+) -> Figure:
+    shape, interpolation = dataset.description.image or [], interpolations[0]
     pictures, clusters = table["mean"].reshape(-1, *shape), summary["clusters"][:_MOST_CLUSTERS]
     title = f"The mean picture of {_subject(summary, _MOST_CLUSTERS)}"
     figure, panels = _grid(title, len(clusters), 6 if len(clusters) <= 18 else 10, (1.25, 1.55))

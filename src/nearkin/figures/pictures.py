@@ -40,7 +40,8 @@ def samples(dataset: Dataset, interpolations: Sequence[str]) -> Figure:
     return figure
 
 
-def mistakes(dataset: Dataset, wrong: Sequence[dict[str, Any]]) -> Figure:
+def mistakes(dataset: Dataset, summary: dict[str, Any]) -> Figure:
+    wrong = summary["mistakes"]
     if not wrong:
         figure, [axes] = new_figure("No held-out picture was misread", (6, 0.6))
         axes.set_axis_off()

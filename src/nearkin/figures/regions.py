@@ -1,5 +1,7 @@
 """The rows over the decision regions of a model with two features."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
@@ -11,7 +13,7 @@ from nearkin.methods.candidate import Candidate
 _MOST_IN_LEGEND = 20
 
 
-def regions(dataset: Dataset, grid: dict[str, np.ndarray], best: Candidate) -> Figure:
+def regions(dataset: Dataset, grid: dict[str, np.ndarray], choice: dict[str, Any]) -> Figure:
     assert dataset.target is not None
     description, rows = dataset.description, thinned(len(dataset.features), 3000)
     (x, y), target, classes = (
@@ -49,7 +51,7 @@ def regions(dataset: Dataset, grid: dict[str, np.ndarray], best: Candidate) -> F
     axes.set(
         xlabel=shorten(description.numeric[0], 50),
         ylabel=shorten(description.numeric[1], 50),
-        title=str(best),
+        title=str(Candidate(**choice["best"])),
     )
     axes.grid(False)
     return figure

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from nearkin.figures.style import ANSWER, new_figure, series, shorten_all
-from nearkin.methods.scores import ERROR_SCORE, SCORES
+from nearkin.methods.scores import SCORES
 
 Variant = dict[str, Any]
 

@@ -37,7 +37,7 @@ class Fingerprints:
         self._memory = memory
         self._known: dict[str, Any] = {}
         self._learnt = False
-        self._of_script: dict[Path, str] = {}
+        self._of_script: dict[tuple[Any, ...], str] = {}
         with suppress(OSError, ValueError):
             self._known = json.loads(memory.read_bytes())
 
@@ -51,18 +51,19 @@ class Fingerprints:
         except OSError:
             return None
 
-    def code(self, script: Path) -> str:
+    def code(self, script: Path, *loaded_by_name: str) -> str:
         """The hash of a script, of the modules that it imports, and of its libraries' versions."""
-        if script not in self._of_script:
+        if (key := (script, *loaded_by_name)) not in self._of_script:
             hashes, waiting = {}, [("script", script)]
+            waiting += [(module, file) for module in loaded_by_name if (file := _file(module))]
             while waiting:
                 name, path = waiting.pop()
                 if name not in hashes:
                     hashes[name], imported = self._remembered(path, _hash_and_imports)
                     waiting += [(module, file) for module in imported if (file := _file(module))]
                     hashes |= {top: _version(top) for top in imported if top in _LIBRARIES}
-            self._of_script[script] = _hash(sorted(hashes.items()))
-        return self._of_script[script]
+            self._of_script[key] = _hash(sorted(hashes.items()))
+        return self._of_script[key]
 
     def save(self) -> None:
         if self._learnt:

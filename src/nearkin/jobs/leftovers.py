@@ -1,25 +1,63 @@
-"""Removing what earlier settings left in a study's folder, so that it matches a clean build."""
+"""After a run: removing what earlier settings left, and setting aside what is out of date."""
 
-import re
-from collections.abc import Collection, Iterable
+import glob
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-# Besides the rules' outputs: settings files, logs, and what a killed job was writing.
-_BYPRODUCTS = (r"settings/.+\.json", r"logs/.+\.log", r"(.+/)?\.[^/]+\.\d+\.partial")
+from nearkin.jobs.records import mark, open_record
+
+OUTDATED = "outdated"
+# Where any of these is newer, a prediction or a report no longer belongs to the study.
+_BEHIND_A_PREDICTION = (
+    *("dataset/dataset.json", "splits.npz", "scalers.npz", "scaler.npz", "choice.json"),
+    *("kmeans/choice.json", "model.npz"),
+)
+_BEHIND_A_REPORT = (*_BEHIND_A_PREDICTION, "summary.json", "variants.json")
 
 
-def remove_leftovers(folder: Path, in_use: Collection[Path], outputs: Iterable[str]) -> None:
-    """`outputs` are the rules' patterns within a study. A file that fits none is a user's.
+def remove_leftovers(folder: Path, logs_in_use: Collection[Path], keep: Collection[Path]) -> None:
+    """Remove the files of jobs that the study no longer has, if they are as those jobs wrote them.
 
-    Predictions stay too, since the file that they were made for may be gone.
+    Predictions stay, since the file that they were made for may be gone. `keep` has real paths.
     """
-    made = ["[^/]+".join(map(re.escape, re.split(r"\{.*?\}", output))) for output in outputs]
-    ours = re.compile(f"(variants/[^/]+/)?({'|'.join([*made, *_BYPRODUCTS])})")
-    for path in sorted(folder.rglob("*"), reverse=True):
-        name = path.relative_to(folder).as_posix()
-        is_kept = path in in_use or (name.startswith("predicted/") and name.endswith(".csv"))
-        if not is_kept and ours.fullmatch(name) and path.is_file():
+    for file in [*folder.glob("settings/*.json"), *folder.glob("variants/*/settings/*.json")]:
+        record, home = open_record(file), file.parents[1]
+        if record is None or record.record != file:
+            continue
+        outputs = {home / name: written for name, written in record.wrote.items()}
+        for path in (file, *outputs):  # what a killed job was writing
+            _remove(folder, *path.parent.glob(f".{glob.escape(path.name)}.*.partial"))
+        log = home / "logs" / f"{record.job}.log"
+        if log in logs_in_use or any(p.parent.name == "predicted" and p.exists() for p in outputs):
+            continue
+        ours = (path for path, written in outputs.items() if written and written == mark(path))
+        _remove(folder, *(path for path in (*ours, log, file) if path.resolve() not in keep))
+
+
+def set_aside_outdated(
+    folder: Path, current: Collection[Path], unfinished: Collection[Path]
+) -> None:
+    """Move a stale report or prediction to outdated/, until a current one takes its place."""
+    for record in map(open_record, folder.glob("settings/*.json")):
+        for name, written in record.wrote.items() if record else ():
+            path, aside = folder / name, folder / OUTDATED / name
+            if name != "report.html" and path.parent.name != "predicted":
+                continue
+            behind = _BEHIND_A_REPORT if name == "report.html" else _BEHIND_A_PREDICTION
+            if path in current:
+                _remove(folder, aside)
+            elif written and written == mark(path):
+                sources = [source for other in behind if (source := folder / other).exists()]
+                made = path.stat().st_mtime_ns
+                if path in unfinished or any(s.stat().st_mtime_ns > made for s in sources):
+                    aside.parent.mkdir(parents=True, exist_ok=True)
+                    path.replace(aside)
+
+
+def _remove(folder: Path, *paths: Path) -> None:
+    for path in paths:
+        if path.is_file():
             path.unlink()
             with suppress(OSError):  # each folder above goes if that has emptied it
                 for parent in path.relative_to(folder).parents[:-1]:

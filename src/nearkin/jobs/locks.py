@@ -25,10 +25,16 @@ def clear_dead_locks(folder: Path) -> bool:
         with (folder / _MARKER).open("r+") as marker:
             fcntl.flock(marker, fcntl.LOCK_EX | fcntl.LOCK_NB)
             inputs = (folder / _LOCKS).glob("*.input.lock")
-            dead = [lock for lock in inputs if b"settings/load_data.json" in lock.read_bytes()]
+            dead = [lock for lock in inputs if b".snakemake/nearkin/" in lock.read_bytes()]
             for lock in dead:
                 lock.with_name(lock.name.replace("input", "output")).unlink(missing_ok=True)
                 lock.unlink()
             return bool(dead)
     except OSError:  # no run was ever here, or one is alive
         return False
+
+
+def is_running(folder: Path) -> bool:
+    """Whether a live run holds Snakemake's lock on this folder."""
+    clear_dead_locks(folder)
+    return any((folder / _LOCKS).glob("*.lock"))

@@ -1,190 +1,200 @@
 """The studies of a run, and the settings file that decides when each job is stale.
 
-A job's settings file holds its own settings and the hashes of its code and data. It is rewritten
-only when it differs, so Snakemake's usual test, "is an input newer?", reruns exactly what changed.
+A job's first input is a file with its own settings and the hashes of its code and data. The file is
+named after its content and lies in .snakemake/, so no other command can change what a running job
+reads. It is dated now if the job's record differs from it, and long ago if not. Snakemake's usual
+test, "is an input newer?", then reruns exactly what changed.
 """
 
 import hashlib
+import json
+import os
 import re
-from collections.abc import Callable, Mapping
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from nearkin.common.errors import InputError
-from nearkin.common.files import json_text, read_json, writing
-from nearkin.config.parse import Variant, parse_config
-from nearkin.config.source import Source
-from nearkin.jobs import clustering, common, knn
+from nearkin.common.files import json_text, read_json, write_json, writing
+from nearkin.common.plain import from_plain
+from nearkin.config import settings as kinds
+from nearkin.config.parse import parse_config
+from nearkin.config.resolve import as_written, slice_of
+from nearkin.data.description import Description
+from nearkin.figures.record import FigureRecord
 from nearkin.jobs.fingerprints import Fingerprints
-from nearkin.jobs.study import RESULTS, Settings, Study
+from nearkin.jobs.records import Request, open_record
+from nearkin.jobs.snakemake_state import SnakemakeState
+from nearkin.jobs.studies import RESULTS, PlannedStudy, usual_table
+from nearkin.methods.distances import DISTANCES
+from nearkin.report.answers import finished
 
-# The settings of each rule. A rule that is not named here has none.
-_SETTINGS: dict[str, Callable[..., Settings]] = {
-    "load_data": common.load_data,
-    "split_rows": knn.split_rows,
-    "fit_scalers": knn.fit_scalers,
-    "search_neighbours": knn.search_neighbours,
-    "tune_settings": knn.tune_settings,
-    "search_test": knn.search_test,
-    "evaluate_choice": knn.evaluate_choice,
-    "cross_check": knn.cross_check,
-    "fit_model": knn.fit_model,
-    "find_suspects": lambda study: study.pick("seed"),
-    "plot_images": lambda study: study.pick("interpolation"),
-    "predict_rows": lambda study, stem: common.prediction_source(study, stem).given(),
-    "compare_variants": common.compare_variants,
-    "time_methods": lambda study: effective_config(study),
-    "write_report": lambda study: {"name": study.name, "config": effective_config(study)},
-    **clustering.SETTINGS,
+SCRATCH = Path(".snakemake", "nearkin")
+_LONG_AGO = 86_400, 86_400
+# A variant borrows its parent's files for as long as these stages' settings are the same.
+_SHAREABLE: dict[str, type] = {
+    "dataset": kinds.LoadSettings,
+    "splits.npz": kinds.SplitSettings,
+    "scalers.npz": kinds.ScaleSettings,
+    "feature_weights.csv": kinds.ScaleSettings,
+    "neighbours": kinds.SearchSettings,
 }
-# A variant borrows its parent's files for as long as these rules' settings are the same.
-_SHAREABLE = ("load_data", "split_rows", "fit_scalers", "search_neighbours")
 
 
 class Plan:
-    def __init__(
-        self,
-        config: Mapping[str, Any],
-        home: Path,
-        description_file: Callable[[str], str],
-        is_built: Callable[[str], bool],
-    ) -> None:
-        """`home` holds scripts/ and workflow/. `description_file` waits for a study to be loaded,
-        and `is_built` tells whether a data file is the output of some other rule."""
-        self._home, self._is_built = home, is_built
-        self._fingerprints = Fingerprints(Path(RESULTS, ".fingerprints.json"))
-        self._written: set[str] = set()
-
-        def describe(study: Study) -> dict[str, Any]:
-            return dict(read_json(Path(description_file(self.owner(study, "load_data").name))))
-
-        self.studies: list[Study] = []
+    def __init__(self, config: Mapping[str, Any], snakemake: SnakemakeState) -> None:
+        self._snakemake = snakemake
+        self._fingerprints = Fingerprints(SCRATCH / "fingerprints.json")
+        self._files: dict[tuple[str, str], str] = {}
+        self.studies: list[PlannedStudy] = []
         for name, parsed in parse_config(config).items():
-            study = Study(name, parsed.config, describe)
+            study = PlannedStudy(name, parsed.config, self._describe)
             for variant in parsed.variants:
-                folder = f"{name}/variants/{_folder_name(variant)}"
-                varied = (variant.setting, variant.value)
-                study.variants.append(Study(folder, variant.config, describe, study, varied))
+                folder, varied = f"{name}/{variant.folder}", [variant.setting, variant.value]
+                study.variants.append(
+                    PlannedStudy(folder, variant.config, self._describe, study, varied)
+                )
             self.studies.append(study)
         self._by_name = {s.name: s for study in self.studies for s in (study, *study.variants)}
-
         for study in self._by_name.values():
-            _refuse_data_among_results(study)
+            study.refuse_data_among_results()
 
-    def __getitem__(self, name: str) -> Study:
+    def __getitem__(self, name: str) -> PlannedStudy:
         return self._by_name[name]
 
     def data_files(self) -> set[Path]:
         """The real path of every user file that the studies read."""
-        return {path for study in self._by_name.values() for path in _all_data_files(study)}
+        return {path for study in self._by_name.values() for path in study.all_data_files()}
 
-    def pattern(self, *tasks: str) -> str:
-        """A regular expression for the names of the studies with these tasks."""
+    def folders(self, *tasks: str) -> str:
+        """The output pattern for the folders of the studies with these tasks."""
         names = [name for name, study in self._by_name.items() if study.config.task in tasks]
-        return "|".join(map(re.escape, names)) or "(?!)"
+        return f"{RESULTS}/{{study,{'|'.join(map(re.escape, names)) or '(?!)'}}}"
 
-    def owner(self, study: Study, rule: str) -> Study:
-        """The study whose folder holds this rule's output."""
-        if study.parent is None or rule not in _SHAREABLE:
-            return study
-        rules = _SHAREABLE[: _SHAREABLE.index(rule) + 1]
-        same = all(_SETTINGS[name](study) == _SETTINGS[name](study.parent) for name in rules)
-        return study.parent if same else study
+    def file(self, study: PlannedStudy, name: str) -> str:
+        """A file of the study, or the parent's if a variant would only make the same again."""
+        stage, parent = name.partition("/")[0], study.parent
+        if parent is None or stage not in _SHAREABLE:
+            return study.file(name)
+        earlier = list(_SHAREABLE.values())[: list(_SHAREABLE).index(stage) + 1]
+        same = all(self._settings(study, kind) == self._settings(parent, kind) for kind in earlier)
+        same &= stage != "neighbours" or study.config.shards == parent.config.shards
+        return (parent if same else study).file(name)
 
-    def built_data(self, study: Study, **details: str) -> list[str]:
+    def built_data(self, study: PlannedStudy, stem: str | None = None) -> list[str]:
         """Data files that another rule builds. Snakemake tracks these itself."""
-        return [path for path in _data_files(study, **details) if self._is_built(path)]
+        return [path for path in study.data_files(stem) if self._snakemake.is_built(path)]
 
-    def settings_file(self, study: Study, rule: str, **details: str) -> str:
-        """Bring a job's settings file up to date. `details` tell apart one rule's jobs."""
-        path = study.file(f"settings/{'.'.join([rule, *details.values()])}.json")
-        if rule != "load_data":
-            _ = study.data  # a job is planned, resources and all, once its data is loaded
-        if path not in self._written:
-            content: Settings = {
-                "settings": _SETTINGS[rule](study, **details) if rule in _SETTINGS else {}
-            }
-            if rule in ("load_data", "predict_rows"):
-                files = set(_data_files(study, **details)) - set(self.built_data(study, **details))
-                content["data"] = {f: self._fingerprints.data(Path(f)) for f in sorted(files)}
-            self._write(path, rule, content)
-        return path
+    def _describe(self, study: PlannedStudy) -> Description:
+        file = Path(self.file(study, "dataset/dataset.json"))
+        owner = self[file.parents[1].relative_to(RESULTS).as_posix()]
+        if not self._snakemake.only_plans:
+            self._snakemake.wait_for_data(owner.name)
+        elif not (
+            file.exists() and _is_done(self._request(owner, "load_data", kinds.LoadSettings))
+        ):
+            if study is owner:
+                print(
+                    f"nearkin: '{study.name}' is not loaded yet, so its jobs are shown as for a "
+                    "usual table. The default grid, the shards and some figures wait for the data.",
+                    file=sys.stderr,
+                )
+            return usual_table(study.config.task)
+        return from_plain(Description, read_json(file))
+
+    def _hashes(self, study: PlannedStudy, stem: str | None = None) -> dict[str, str | None]:
+        files = set(study.data_files(stem)) - set(self.built_data(study, stem))
+        return {file: self._fingerprints.data(Path(file).expanduser()) for file in sorted(files)}
+
+    def _settings(self, study: PlannedStudy, kind: type | None, **wildcards: str) -> Any:
+        if kind is kinds.LoadSettings:
+            return slice_of(kind, study.config)
+        config = study.resolved  # a job is planned, resources and all, once its data is loaded
+        if kind is kinds.PredictSettings:
+            [source] = (source for source in config.predict if source.stem() == wildcards["stem"])
+            return kinds.PredictSettings(source.given())
+        if kind is kinds.VariantSettings:
+            return kinds.VariantSettings([variant.varied for variant in study.variants])
+        if kind is kinds.ReportSettings:
+            return kinds.ReportSettings(study.name, as_written(config), self._hashes(study))
+        settings: Any = kind and slice_of(kind, config)
+        if "distance" in wildcards and not DISTANCES[wildcards["distance"]].takes_p:
+            return replace(settings, p=0.0)  # so that another p repeats no other search
+        return settings
+
+    def _request(
+        self,
+        study: PlannedStudy,
+        rule: str,
+        kind: type | None,
+        shards: int = 1,
+        figures: Sequence[FigureRecord] = (),
+        wildcards: dict[str, str] | None = None,
+    ) -> Request:
+        wildcards = wildcards or {}
+        settings = json.loads(json_text(self._settings(study, kind, **wildcards)))
+        files: dict[str, str | None] = {}
+        if kind in (kinds.LoadSettings, kinds.PredictSettings):
+            files = self._hashes(study, wildcards.get("stem"))
+        elif kind is kinds.ReportSettings:
+            files = self._templates()
+        code = self._code("plot_figures" if figures else rule, *(f.module for f in figures))
+        job = ".".join([rule, "_".join(wildcards.values())]) if wildcards else rule
+        return Request(study.name, job, wildcards, shards, settings, code, files)
+
+    def settings_file(
+        self,
+        study: PlannedStudy,
+        rule: str,
+        kind: type | None,
+        shards: int,
+        figures: Sequence[FigureRecord],
+        wildcards: dict[str, str],
+    ) -> str:
+        """The first input of a job. `kind` is the class of its settings."""
+        key = study.name, f"{rule}{wildcards}"
+        if key not in self._files:
+            self._files[key] = self._write(
+                self._request(study, rule, kind, shards, figures, wildcards)
+            )
+        return self._files[key]
 
     def index_settings_file(self) -> str:
-        path = f"{RESULTS}/.index_settings.json"
-        self._write(
-            path, "write_index", {"settings": {"studies": sorted(s.name for s in self.studies)}}
-        )
-        return path
+        if (key := ("", "write_index")) not in self._files:
+            names = sorted({*finished(RESULTS), *(study.name for study in self.studies)})
+            request = Request(*key, {}, 1, names, self._code("write_index"), self._templates())
+            self._files[key] = self._write(request)
+        return self._files[key]
 
-    def _write(self, path: str, rule: str, content: Settings) -> None:
-        content["code"] = self._fingerprints.code(self._home / "scripts" / f"{rule}.py")
-        if rule in ("write_report", "write_index"):
-            content["templates"] = self._fingerprints.data(self._home / "workflow" / "report")
-        text, file = json_text(content).encode(), Path(path)
-        if not file.exists() or file.read_bytes() != text:
-            with writing(file) as stream:
-                stream.write(text)
+    def caption_file(self, figure: FigureRecord) -> str:
+        """Snakemake's own report reads a caption from a file."""
+        path = (SCRATCH / f"caption-{_digest(figure.caption)}.rst").absolute()
+        if not path.exists():
+            with writing(path, "w") as stream:
+                stream.write(figure.caption)
+        return str(path)
+
+    def _code(self, script: str, *modules: str) -> str:
+        return self._fingerprints.code(self._snakemake.home / "scripts" / f"{script}.py", *modules)
+
+    def _templates(self) -> dict[str, str | None]:
+        return {"templates": self._fingerprints.data(self._snakemake.home / "workflow" / "report")}
+
+    def _write(self, request: Request) -> str:
+        path = SCRATCH / f"{request.job[:100]}-{_digest(json_text(request))}.json"
+        if not path.exists():
+            write_json(path, request)
+        os.utime(path, _LONG_AGO if _is_done(request) else None)
         self._fingerprints.save()
-        self._written.add(path)
-
-    def report_inputs(self, study: Study) -> list[str]:
-        files = (clustering if study.config.task == "cluster" else knn).targets(study)
-        if study.variants:
-            files += [
-                study.file("variants.csv"),
-                study.file("variants.json"),
-                *study.figures("variants"),
-            ]
-        predicted = [f"predicted/{source.stem()}.csv" for source in study.config.predict]
-        return [*files, *map(study.file, ["model.npz", *predicted])]
-
-    def variant_details(self, study: Study) -> list[str]:
-        """The variants' tables that their parent's report shows."""
-        names = ["best_by.csv"] if study.config.task != "cluster" else []
-        names += ["classes.csv", "confusion.csv"] if study.config.task == "classify" else []
-        checked = [v for v in study.variants if getattr(v.config, "cross_check", False)]
-        files = [variant.file(name) for variant in study.variants for name in names]
-        return files + [variant.file("cross_check.csv") for variant in checked]
-
-    def targets(self) -> list[str]:
-        """What a run builds by default, besides the reports' inputs."""
-        timings = [study.file("timings.csv") for study in self.studies if study.config.timings]
-        reports = [study.file("report.html") for study in self.studies]
-        return [f"{RESULTS}/index.html", *reports, *timings]
+        self._snakemake.notice(path)
+        return str(path)
 
 
-def effective_config(study: Study) -> Settings:
-    """The study's config with every default filled in, fit to be run again."""
-    stated = study.config.model_dump(exclude_none=True, exclude={"shards", "timings"})
-    filled = stated | (clustering if study.config.task == "cluster" else knn).effective(study)
-    return {key: value for key, value in filled.items() if value not in (None, [], {})}
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def _data_files(study: Study, stem: str | None = None) -> list[str]:
-    sources: list[Source] = (
-        [common.prediction_source(study, stem)] if stem else list(common.sources(study).values())
-    )
-    return [path for source in sources for path in source.files()]
-
-
-def _all_data_files(study: Study) -> list[Path]:
-    predicted = (path for source in study.config.predict for path in source.files())
-    return [Path(path).resolve() for path in (*_data_files(study), *predicted)]
-
-
-def _refuse_data_among_results(study: Study) -> None:
-    folder = Path((study.parent or study).file("")).resolve()
-    for path in _all_data_files(study):
-        if path.is_relative_to(folder):
-            raise InputError(
-                f"study '{study.name}': {path.name} is in the study's own results folder, "
-                "where a run could overwrite it. Move it, or rename the study."
-            )
-
-
-def _folder_name(variant: Variant) -> str:
-    value = re.sub(r"[^a-z0-9_.-]+", "_", variant.value)[:40].strip("_.")
-    if value != variant.value:  # so that two values never share a folder
-        value += "-" + hashlib.sha256(variant.value.encode()).hexdigest()[:6]
-    return f"{variant.setting}={value}"
+def _is_done(request: Request) -> bool:
+    record = open_record(request.record)
+    return record is not None and record.fulfils(request)

@@ -1,73 +1,91 @@
-"""What every script shares: its arguments, its log, and a short message when it fails."""
+"""What every script shares: its arguments, its log, its record, and a short message if it fails."""
 
-import inspect
 import logging
 import os
+import signal
 import sys
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NoReturn, get_args, get_origin
+from typing import NoReturn, TypeVar
 
 from nearkin.common import progress
-from nearkin.common.errors import InputError
+from nearkin.common.errors import Caution, InputError
 from nearkin.common.files import read_json
+from nearkin.common.inputs import Inputs
+from nearkin.common.plain import from_plain
+from nearkin.jobs.records import Record, Request, mark
 
-Settings = dict[str, Any]
+Settings = TypeVar("Settings")
 FAILURE = "FAILED: "  # starts the last line of a failed job's log
 
+log = logging.getLogger("nearkin")
 
-def run(main: Callable[..., None]) -> NoReturn:
-    """Call `main` with the `--name value...` arguments that it names, typed as it says."""
-    given = _by_name(sys.argv[1:])
-    log = Path(given["log"][0])
-    place = " ".join([*given.get("study", []), f"({log.stem})"])
+
+@dataclass(frozen=True)
+class Job:
+    request: Request
+    inputs: Inputs
+    outputs: list[Path]
+
+    def settings(self, kind: type[Settings]) -> Settings:
+        return from_plain(kind, self.request.settings)
+
+    @property
+    def folder(self) -> Path:
+        return self.request.folder
+
+    @property
+    def shard(self) -> tuple[int, int]:
+        """Its number from 1, and how many there are."""
+        return int(self.request.wildcards["shard"]), self.request.shards
+
+
+def run(main: Callable[[Job], None]) -> NoReturn:
+    """Run as `script LOG REQUEST INPUT... --output OUTPUT...`."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # at once, even inside a compiled loop
+    log_file, request_file, *files = sys.argv[1:]
+    request, cut = from_plain(Request, read_json(Path(request_file))), files.index("--output")
+    job = Job(request, Inputs(files[:cut]), list(map(Path, files[cut + 1 :])))
+    place = f"{request.study} ({request.job})".strip()
     try:
-        _start_log(log, place)
-        parameters = inspect.signature(main).parameters
-        main(**{n: _typed(given[n], p.annotation) for n, p in parameters.items() if n in given})
+        _start_log(Path(log_file), place)
+        names = [output.relative_to(job.folder).as_posix() for output in job.outputs]
+        record = Record(**vars(request), wrote=dict.fromkeys(names))
+        record.save()
+        with warnings.catch_warnings(record=True) as warned:
+            warnings.simplefilter("always", Caution)
+            main(job)
+        for warning in warned:
+            log.warning("%s", warning.message)
+        cautions = [str(w.message) for w in warned if w.category is Caution]
+        wrote = {name: mark(job.folder / name) for name in names}
+        replace(record, wrote=wrote, cautions=cautions).save()
     except Exception as error:
-        _fail(error, place, log)
+        _fail(error, place, log_file)
     logging.shutdown()
     sys.stdout.flush()
     os._exit(0)  # all is written; unloading Numba or matplotlib takes longer than many jobs
 
 
-def _by_name(arguments: Sequence[str]) -> dict[str, list[str]]:
-    given: dict[str, list[str]] = {}
-    values: list[str] = []
-    for argument in arguments:
-        if argument.startswith("--"):
-            values = given.setdefault(argument[2:], [])
-        else:
-            values.append(argument)
-    return given
-
-
-def _typed(values: list[str], annotation: Any) -> Any:
-    if annotation == Settings:
-        return read_json(Path(values[0]))["settings"]
-    if get_origin(annotation) is list:
-        return [get_args(annotation)[0](value) for value in values]
-    return annotation(values[0])
-
-
-def _start_log(log: Path, place: str) -> None:
-    log.parent.mkdir(parents=True, exist_ok=True)
-    logging.basicConfig(filename=log, filemode="w", encoding="utf-8", format="%(message)s")
-    logging.getLogger("nearkin").setLevel(logging.INFO)
-    logging.captureWarnings(True)
+def _start_log(file: Path, place: str) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    logging.basicConfig(filename=file, filemode="w", encoding="utf-8", format="%(message)s")
+    log.setLevel(logging.INFO)
     terminal = logging.StreamHandler()
     terminal.setFormatter(logging.Formatter("%(place)s %(message)s", defaults={"place": place}))
     progress.logger.addHandler(terminal)
 
 
-def _fail(error: Exception, place: str, log: Path) -> NoReturn:
+def _fail(error: Exception, place: str, log_file: str) -> NoReturn:
     cause = str(error)
     if not isinstance(error, InputError):
-        cause = f"{type(error).__name__}: {cause} (the traceback is in {log})"
+        cause = f"{type(error).__name__}: {cause} (the traceback is in {log_file})"
     message = f"study {place}: {' '.join(cause.splitlines())}"
-    print(f"nearkin: {message}", file=sys.stderr)
+    # One write, so that the messages of two jobs cannot run together.
+    os.write(sys.stderr.fileno(), f"nearkin: {message}\n".encode(errors="replace"))
     logging.raiseExceptions = False  # the disk may be full
     with suppress(OSError):
         logging.error("", exc_info=error)
@@ -75,9 +93,9 @@ def _fail(error: Exception, place: str, log: Path) -> NoReturn:
     sys.exit(1)
 
 
-def failures(results: Path, since: float) -> list[str]:
-    """The causes that jobs left in their logs after the given time."""
-    logs = (log for log in results.glob("**/logs/*.log") if log.stat().st_mtime >= since)
-    last_lines = (line for log in sorted(logs) for line in log.read_bytes().splitlines()[-1:])
-    texts = (line.decode(errors="replace") for line in last_lines)
-    return [text.removeprefix(FAILURE) for text in texts if text.startswith(FAILURE)]
+def failure_in(log_file: Path) -> str | None:
+    """The cause that a failed job left in its log."""
+    with suppress(OSError, IndexError):
+        last = log_file.read_bytes().splitlines()[-1].decode(errors="replace")
+        return last.removeprefix(FAILURE) if last.startswith(FAILURE) else None
+    return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -9,35 +10,13 @@ import numpy as np
 
 from nearkin.common.memory import require_memory
 from nearkin.common.progress import track
-from nearkin.data.dataset import Dataset
-from nearkin.engine.search.nearest import nearest
-from nearkin.knn.split.splits import UNUSED, Queries, Splits
-from nearkin.methods.distances import DISTANCES
-from nearkin.methods.neighbours import Neighbours
-from nearkin.methods.scalers.scaler import Scaler, learns_nothing
-from functools import partial
 from nearkin.config.settings import SearchSettings
+from nearkin.data.dataset import Dataset
 from nearkin.knn.scale import FittedScalers
-from nearkin.knn.split.splits import Design
-from nearkin.methods.neighbours import Searches, tie_order
-
-# Progress is reported between blocks of queries. Each prepares the references anew, so it is large.
-_LEAST_BLOCK, _REFERENCES_PER_QUERY = 10_000, 8
-
-
-def search_rows(
-    queries: Any, references: Any, rows: np.ndarray, depth: int, distance: str, p: float
-) -> Neighbours:
-    """Scaled queries against scaled references, which are the data set's `rows`."""
-    found = Neighbours.blank(queries.shape[0], depth)
-    size = max(_LEAST_BLOCK, len(rows) // _REFERENCES_PER_QUERY)
-    for start in track(range(0, queries.shape[0], size), "blocks of queries"):
-        block = slice(start, start + size)
-        distances, positions = nearest(
-            queries[block], references, depth, DISTANCES[distance].searched_as, p=p
-        )
-        found.put(block, Neighbours(distances, rows[positions]))
-    return found
+from nearkin.knn.split.splits import UNUSED, Design, Queries, Splits
+from nearkin.methods.distances import DISTANCES
+from nearkin.methods.neighbours import Neighbours, Searches, search_in_blocks, tie_order
+from nearkin.methods.scalers.scaler import Scaler, learns_nothing
 
 
 @dataclass(frozen=True)
@@ -47,6 +26,11 @@ class SplitSearch:
     order: np.ndarray  # rows at equal distance are taken in this order
     depth: int
     p: float = 3.0
+
+    def _nearest(self, references: Any, distance: str, queries: Any, depth: int) -> Any:
+        from nearkin.engine.search.nearest import nearest  # here, so that a mere check skips Numba
+
+        return nearest(queries, references, depth, DISTANCES[distance].searched_as, p=self.p)
 
     def __call__(
         self,
@@ -75,8 +59,8 @@ class SplitSearch:
             split, own_rows = queries.split[start], queries.rows[start:stop]
             trains = splits.folds[batch[start]] != UNUSED if at_once else splits.trains(split)
             rows, scale = self.order[trains[self.order]], fitted(split).apply
-            scaled = scale(features.take(own_rows)), scale(features.take(rows))
-            some = search_rows(*scaled, rows, depth + at_once, distance, self.p)
+            search = partial(self._nearest, scale(features.take(rows)), distance)
+            some = search_in_blocks(search, scale(features.take(own_rows)), rows, depth + at_once)
             found.put(slice(start, stop), some.without(own_rows) if at_once else some)
         return found
 

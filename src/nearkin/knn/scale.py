@@ -1,25 +1,24 @@
 """Scalers for the splits of a study, each fitted on its own split's training rows."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from nearkin.common import limits
 from nearkin.common.errors import InputError
+from nearkin.common.inputs import Inputs
 from nearkin.common.memory import require_memory
 from nearkin.common.progress import track
-from nearkin.data.dataset import Dataset
-from nearkin.knn.split.splits import Splits
-from nearkin.methods.scalers.steps import ranks_columns
-from nearkin.methods.scalers.scaler import Scaler, fit_scaler, learns_nothing
-from dataclasses import dataclass
-from pathlib import Path
-from nearkin.common.inputs import Inputs
 from nearkin.common.tables import Columns, write_table
 from nearkin.config.settings import ModelSettings, ScaleSettings
-from nearkin.knn.split.splits import Design
+from nearkin.data.dataset import Dataset
+from nearkin.knn.split.splits import Design, Splits
 from nearkin.methods.scalers.encoding import fit_encoder
+from nearkin.methods.scalers.scaler import Scaler, fit_scaler, learns_nothing
+from nearkin.methods.scalers.steps import ranks_columns
 from nearkin.methods.scalers.store import open_scalers, save_scalers
 
 _WEIGHTS_LISTED = 1000

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from nearkin.common.files import write_arrays
-from collections.abc import Callable
-from contextlib import ExitStack
+from nearkin.common.progress import track
+
+# Progress is reported between blocks of queries. A block may cost a pass over the references.
+_LEAST_BLOCK, _REFERENCES_PER_QUERY = 10_000, 8
 
 
 @dataclass(frozen=True)
@@ -38,15 +42,24 @@ class Neighbours:
         return Neighbours(self.distances[~is_own].reshape(shape), self.rows[~is_own].reshape(shape))
 
 
+def search_in_blocks(
+    nearest: Callable[[Any, int], Any], queries: Any, rows: np.ndarray, depth: int
+) -> Neighbours:
+    """`nearest` searches references that are the data set's `rows`."""
+    found = Neighbours.blank(queries.shape[0], depth)
+    size = max(_LEAST_BLOCK, len(rows) // _REFERENCES_PER_QUERY)
+    for start in track(range(0, queries.shape[0], size), "blocks of queries"):
+        block = slice(start, start + size)
+        distances, positions = nearest(queries[block], depth)
+        found.put(block, Neighbours(distances, rows[positions]))
+    return found
+
+
 def tie_order(rows: int, ties: str, seed: int) -> np.ndarray:
     """The order in which rows at equal distance are taken. More rows do not reorder these."""
     if ties == "first":
         return np.arange(rows)
     return np.argsort(np.random.default_rng([seed, 2]).random(rows))
-
-
-
-
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from nearkin.methods.votes import Prediction
-from typing import Any
 
 
 @dataclass(frozen=True)
@@ -159,13 +159,22 @@ SCORES = {
         Score("f1", "F1", "classify", _f1, _SHARE),
         Score("accuracy", "accuracy", "classify", _mean_of(np.equal), _SHARE, counts_rows=True),
         Score(
-            "error", "error rate", "classify", _mean_of(np.not_equal), _SHARE,
+            "error",
+            "error rate",
+            "classify",
+            _mean_of(np.not_equal),
+            _SHARE,
             lower_is_better=True,
             counts_rows=True,
         ),
         Score("balanced_accuracy", "balanced accuracy", "classify", _balanced_accuracy, _SHARE),
         Score(
-            "roc_auc", "ROC AUC", "classify", _each_against_rest(_roc_auc), _SHARE, reads_shares=True
+            "roc_auc",
+            "ROC AUC",
+            "classify",
+            _each_against_rest(_roc_auc),
+            _SHARE,
+            reads_shares=True,
         ),
         Score(
             name="average_precision",
@@ -177,7 +186,9 @@ SCORES = {
         ),
         Score("r2", "R²", "regress", _r2, (-np.inf, 1)),
         Score("rmse", "RMSE", "regress", _root_squared_error, _SIZE, lower_is_better=True),
-        Score("mae", "MAE", "regress", _absolute_error, _SIZE, lower_is_better=True, centre=np.median),
+        Score(
+            "mae", "MAE", "regress", _absolute_error, _SIZE, lower_is_better=True, centre=np.median
+        ),
     )
 }
 ERROR_SCORE = {"classify": "error", "regress": "rmse"}

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nearkin.methods.neighbours import Neighbours
-from collections.abc import Callable
-from typing import Any, NamedTuple
 
 _ROUNDING = 1e-12  # votes this close are tied: 3 × 1/30 must equal 1/10
 
@@ -65,7 +64,6 @@ class Prediction:
         assert self.votes is not None
         return np.asarray(self.votes / self.votes.sum(axis=1, keepdims=True))
 
-
     def columns(self, classes: list[str]) -> dict[str, np.ndarray]:
         """As table columns, with classes written as they were typed."""
         if not classes:
@@ -101,7 +99,6 @@ class Voter:
         weight = WEIGHTS[weights].weigh(Near(distances, self.temperature, sizes))
         running = self._elect(targets, weight) if self.classes else _average(targets, weight)
         return ((k, prediction) for k, prediction in enumerate(running, 1) if k in ks)
-
 
     def _elect(self, labels: np.ndarray, weight: np.ndarray) -> Iterator[Prediction]:
         """Votes only grow, so each neighbour's class need only be compared with the leader."""

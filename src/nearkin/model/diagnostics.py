@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from nearkin.common.tables import Columns
+from nearkin.config.settings import SuspectSettings
 from nearkin.data.dataset import Features
 from nearkin.model.knn import KnnModel
 
@@ -11,12 +13,14 @@ _SUSPECTS = 100
 _GRID_POINTS = 200
 
 
-def find_suspects(model: KnnModel, seed: int) -> dict[str, np.ndarray]:
+def find_suspects(model: KnnModel, settings: SuspectSettings) -> Columns:
     """The rows whose nearest others most disagree with them. Large data is sampled."""
     target, classes = model.arrays["target"], np.array(model.description.classes, object)
-    rows = np.sort(np.random.default_rng([seed, 4]).permutation(len(target))[:_MOST_EXAMINED])
+    rows = np.sort(
+        np.random.default_rng([settings.seed, 4]).permutation(len(target))[:_MOST_EXAMINED]
+    )
     depth = min(_WITNESSES + 1, len(target))
-    found = model.search(model.scaler.apply(model.features.take(rows)), depth).without(rows)
+    found = model.search(model.features.take(rows), depth).without(rows)
     say = model.vote(found, "uniform").predicted
     if len(classes):
         disagreement = (target[found.rows] != target[rows, None]).mean(axis=1)
@@ -47,6 +51,6 @@ def map_regions(model: KnnModel) -> dict[str, np.ndarray]:
     margin = np.where(high > low, 0.05 * (high - low), 0.5)
     x, y = np.linspace(low - margin, high + margin, _GRID_POINTS).T
     points = np.column_stack([axis.ravel() for axis in np.meshgrid(x, y)])
-    scaled = model.scaler.apply(Features(points, np.empty((len(points), 0), np.int32)))
-    predicted = model.vote(model.search(scaled, model.setting["k"])).predicted
+    found = model.search(Features(points, np.empty((len(points), 0), np.int32)))
+    predicted = model.vote(found).predicted
     return {"x": x, "y": y, "predicted": predicted.reshape(len(y), len(x))}

@@ -1,55 +1,108 @@
-"""The k-NN model: the chosen setting over all labelled rows."""
+"""The k-NN model: the chosen candidate over all labelled rows."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from nearkin.common.errors import InputError
+from nearkin.common.tables import Columns
+from nearkin.config.settings import ModelSettings
+from nearkin.data.copies import equal_means_copied, fingerprints
 from nearkin.data.dataset import Dataset, Features
-from nearkin.knn.evaluate.summary import answer_columns
-from nearkin.methods.neighbours import Neighbours, tie_order
-from nearkin.methods.scalers.scaler import fit_scaler
+from nearkin.methods.candidate import Candidate
+from nearkin.methods.distances import DISTANCES
+from nearkin.methods.neighbours import Neighbours, search_in_blocks, tie_order
+from nearkin.methods.scalers.encoding import column_medians
+from nearkin.methods.scalers.scaler import Scaler, fit_scaler
 from nearkin.methods.votes import Prediction, Voter
 from nearkin.model.base import Model
+from nearkin.model.typed import class_values
+from nearkin.model.unfamiliar import Doubts, Ranges
 
 _FILE_PREFIXES = np.array(["", "test:", "validation:"], object)  # by Dataset.source
 
 
+@dataclass(frozen=True)
+class KnnSetting(ModelSettings, Candidate):
+    """All that a prediction depends on, besides the rows."""
+
+
 class KnnModel(Model):
+    setting: KnnSetting
+
+    def __repr__(self) -> str:
+        return f"<k-NN model of '{self.description.target}': {self.setting}>"
+
+    @property
+    def classes(self) -> np.ndarray:
+        """The classes, in the order of `predict_proba`'s columns."""
+        return class_values(self.description)
+
+    def predict_proba(self, rows: Any) -> Any:
+        """Each class's share of the vote: a data frame for pandas input, and else an array."""
+        if not self.description.classes:
+            raise InputError("predict_proba needs classes, and this model predicts an amount.")
+        columns, index = self._answered(rows, with_grounds=False)
+        shares = np.column_stack([columns[f"share_{name}"] for name in self.description.classes])
+        if index is None:
+            return shares
+        import pandas as pd
+
+        return pd.DataFrame(shares, index, self.classes)
+
     @cached_property
     def features(self) -> Features:
         return Features.from_arrays(self.arrays)
 
     @cached_property
-    def _references(self) -> Any:
-        return self.scaler.apply(self.features.take(self.arrays["order"]))
+    def _index(self) -> Any:
+        from nearkin.engine.search.index import Index  # here, so that fitting needs no Numba
 
-    def search(self, scaled: Any, depth: int) -> Neighbours:
-        from nearkin.knn.neighbours import search_rows  # here, so that fitting needs no Numba
+        references = self.scaler.apply(self.features.take(self.arrays["order"]))
+        if isinstance(references, np.ndarray):
+            references.flags.writeable = False  # it is our own copy, so the index need make none
+        return Index(references, DISTANCES[self.setting.distance].searched_as, p=self.setting.p)
 
-        distance, p = self.setting["distance"], self.setting["p"]
-        return search_rows(scaled, self._references, self.arrays["order"], depth, distance, p)
+    @cached_property
+    def _scaler_for_blanks(self) -> Scaler:
+        """Data without blanks has no medians yet, since they are slow and seldom needed."""
+        medians = column_medians(self.features.numbers, np.arange(len(self.features)))
+        return replace(self.scaler, encoder=replace(self.scaler.encoder, medians=medians))
+
+    def search(self, features: Features, depth: int | None = None) -> Neighbours:
+        """The nearest labelled rows: k of them, unless `depth` says otherwise."""
+        lacks_medians = not len(self.scaler.encoder.medians) and np.isnan(features.numbers).any()
+        scaled = (self._scaler_for_blanks if lacks_medians else self.scaler).apply(features)
+        depth = depth or self.setting.k
+        return search_in_blocks(self._index.nearest, scaled, self.arrays["order"], depth)
+
+    @cached_property
+    def voter(self) -> Voter:
+        target, classes = self.arrays["target"], len(self.description.classes)
+        sizes = np.bincount(target, minlength=classes)[None] if classes else None
+        return Voter(target, classes, self.setting.ties, self.setting.temperature, sizes)
 
     def vote(self, found: Neighbours, weights: str | None = None) -> Prediction:
         """The vote of all the neighbours found."""
-        setting, target, classes = (
-            self.setting,
-            self.arrays["target"],
-            len(self.description.classes),
-        )
-        sizes = np.bincount(target, minlength=classes)[None] if classes else None
-        voter = Voter(target, classes, setting["ties"], setting["temperature"], sizes)
         queries, k = found.rows.shape
-        return voter.predict(found, np.zeros(queries, int), weights or setting["weights"], k)
+        return self.voter.predict(found, np.zeros(queries, int), weights or self.setting.weights, k)
 
-    def answer(self, scaled: Any) -> dict[str, np.ndarray]:
-        found = self.search(scaled, self.setting["k"])
-        return {
-            **answer_columns(self.vote(found), self.description.classes),
-            "nearest_distance": found.distances[:, 0],
-            **self.name_neighbours(found),
-        }
+    @cached_property
+    def _knows_its_rows(self) -> bool:
+        return equal_means_copied(self.features)
+
+    def answer(self, new: Dataset, doubts: Doubts, with_grounds: bool) -> Columns:
+        found = self.search(new.features)
+        is_held = fingerprints(new.features) == fingerprints(self.features.take(found.rows[:, 0]))
+        if is_held.any() and self._knows_its_rows:
+            remark = "the model holds this very row"
+            doubts.add(is_held, remark, f"{remark}, so its answer is a look-up and no prediction")
+        columns = self.vote(found).columns(self.description.classes)
+        if not with_grounds:
+            return columns
+        return columns | {"nearest_distance": found.distances[:, 0], **self.name_neighbours(found)}
 
     @cached_property
     def row_names(self) -> np.ndarray:
@@ -58,7 +111,7 @@ class KnnModel(Model):
             _FILE_PREFIXES[self.arrays["source"]] + self.arrays["row"].astype(str).astype(object)
         )
 
-    def name_neighbours(self, found: Neighbours) -> dict[str, np.ndarray]:
+    def name_neighbours(self, found: Neighbours) -> Columns:
         names = {"neighbours": self.row_names}
         if "ids" in self.arrays:
             names["neighbour_ids"] = self.arrays["ids"].astype(str)
@@ -76,20 +129,16 @@ def _joined(labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return np.asarray(joined.to_numpy(zero_copy_only=False))
 
 
-def fit_knn(dataset: Dataset, best: Mapping[str, Any], settings: Mapping[str, Any]) -> KnnModel:
-    rows, seed = len(dataset.features), settings["seed"]
-    scaler = fit_scaler(
-        best["scaler"], dataset, np.arange(rows), settings["min_count"], seed, for_new_rows=True
-    )
-    per_row = {
-        "target": dataset.target,
-        "row": dataset.row,
-        "source": dataset.source,
-        "ids": dataset.ids,
-    }
+def fit_knn(dataset: Dataset, best: Candidate, settings: ModelSettings) -> KnnModel:
+    rows = len(dataset.features)
+    scaler = fit_scaler(best.scaler, dataset, np.arange(rows), settings.min_count, settings.seed)
+    per_row = {name: getattr(dataset, name) for name in ("target", "row", "source", "ids")}
     arrays = {
         **dataset.features.arrays(),
         **{name: values for name, values in per_row.items() if values is not None},
-        "order": tie_order(rows, settings["ties"], seed),
+        "order": tie_order(rows, settings.ties, settings.seed),
     }
-    return KnnModel(dataset.description, dataset.vocabulary, scaler, {**best, **settings}, arrays)
+    setting = KnnSetting(**vars(best), **vars(settings))
+    return KnnModel(
+        dataset.description, dataset.vocabulary, scaler, setting, arrays, Ranges.of(dataset)
+    )

@@ -2,7 +2,7 @@
 
 import base64
 import platform
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -12,25 +12,32 @@ import jinja2
 import yaml
 
 from nearkin import __version__
+from nearkin.common import words
 from nearkin.common.errors import counted
 from nearkin.common.files import read_json, writing
 from nearkin.common.home import TEMPLATES
+from nearkin.common.inputs import Inputs
 from nearkin.common.tables import read_records
-from nearkin.methods.scores import ERROR_SCORE, SCORES
+from nearkin.config.settings import ReportSettings
+from nearkin.figures.catalogue import FIGURES
+from nearkin.methods.distances import DISTANCES
+from nearkin.methods.scores import SCORES
+from nearkin.methods.votes import WEIGHTS
 from nearkin.report import wording
+from nearkin.report.answers import finished
 
 _LIBRARIES = ("snakemake", "numpy", "numba", "scipy", "pandas", "matplotlib")
 
 
 @dataclass(frozen=True)
-class Parts:
-    """The files that a report is made of. Whatever else lies in the study's folder is not shown."""
+class ReportFiles:
+    """What the templates may show. Whatever else lies in the study's folder is left out."""
 
     folder: Path
-    files: Sequence[Path]
+    inputs: Inputs
 
     def has(self, name: str) -> bool:
-        return self.folder / name in self.files
+        return self.folder / name in self.inputs.paths
 
     def json(self, name: str) -> Any:
         return read_json(self.folder / name) if self.has(name) else None
@@ -38,23 +45,22 @@ class Parts:
     def table(self, name: str, most: int | None = None) -> list[dict[str, str]]:
         return read_records(self.folder / name, most) if self.has(name) else []
 
-    def figure(self, name: str) -> dict[str, str] | None:
-        if not self.has(file := f"figures/{name}.png"):
-            return None
-        picture = (self.folder / file).read_bytes()
-        pixels = int.from_bytes(picture[16:20])  # the width in a PNG's header
-        return {
-            "source": "data:image/png;base64," + base64.b64encode(picture).decode(),
-            "width": str(pixels * 2 // 3),  # so that lettering is the same size in every figure
-            "caption": " ".join((TEMPLATES / f"{name}.rst").read_text(encoding="utf-8").split()),
-        }
+    def figures(self, section: str) -> Iterator[dict[str, str]]:
+        for record in FIGURES.values():
+            if record.section == section and self.has(record.files[0]):
+                picture = (self.folder / record.files[0]).read_bytes()
+                pixels = int.from_bytes(picture[16:20])  # the width in a PNG's header
+                yield {
+                    "name": record.name,
+                    "source": "data:image/png;base64," + base64.b64encode(picture).decode(),
+                    "width": str(pixels * 2 // 3),  # so that all lettering is the same size
+                    "caption": record.caption,
+                }
 
     def names(self) -> list[str]:
-        return sorted(
-            file.relative_to(self.folder).as_posix()
-            for file in self.files
-            if file.is_relative_to(self.folder)
-        )
+        own = (file for file in self.inputs.paths if file.is_relative_to(self.folder))
+        names = (file.relative_to(self.folder).as_posix() for file in own)
+        return sorted(name for name in names if not name.startswith("dataset/"))
 
 
 def write_page(path: Path, template: str, **content: Any) -> None:
@@ -66,24 +72,36 @@ def write_page(path: Path, template: str, **content: Any) -> None:
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "number": wording.number,
+        "number": words.number,
         "counted": counted,
-        "percent": wording.percent,
-        "interval": wording.interval,
-        "capital": wording.capital,
-        "score_title": SCORE_TITLES.get,
+        "percent": words.percent,
+        "interval": words.interval,
+        "capital": words.capital,
+        "score_title": lambda name: SCORES[name].title,
         "best_first": _best_first,
         "yaml": _as_yaml,
     }
-    environment.globals |= {"wording": wording, "version": __version__, "versions": _versions}
+    environment.globals |= {
+        "wording": wording,
+        "WEIGHTS": WEIGHTS,
+        "version": __version__,
+        "versions": _versions,
+    }
     environment.globals["DISTANCES"] = DISTANCES
     with writing(path, "w") as stream:
         stream.write(environment.get_template(template).render(content))
 
 
-def write_index(path: Path, summaries: Sequence[Path]) -> None:
-    studies = {summary.parent.name: read_json(summary) for summary in sorted(summaries)}
-    write_page(path, "index.html", studies=studies)
+def write_report(folder: Path, inputs: Inputs, settings: ReportSettings) -> None:
+    parts = ReportFiles(folder, inputs)
+    content = {"summary": parts.json("summary.json"), "data": inputs.json("dataset.json")}
+    write_page(folder / "report.html", "report.html", parts=parts, **content, **vars(settings))
+
+
+def write_index(results: Path) -> None:
+    """Every study in the folder that has a current report, whichever config made it."""
+    studies = {name: read_json(results / name / "summary.json") for name in finished(results)}
+    write_page(results / "index.html", "index.html", studies=studies)
 
 
 def _best_first(rows: list[dict[str, str]], score: str) -> list[dict[str, str]]:

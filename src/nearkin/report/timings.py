@@ -1,14 +1,19 @@
 """Two ways of doing a study's main computation, timed side by side."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from nearkin.cluster.scaled import fit_cluster_scaler
+from nearkin.common.tables import Columns, by_column
+from nearkin.config.settings import ClusterScaleSettings, TimingSettings
 from nearkin.data.dataset import Dataset
 from nearkin.engine.kmeans.fit import kmeans
+from nearkin.engine.kmeans.method import ALGORITHMS, Method
 from nearkin.methods.scalers.scaler import fit_scaler
 from nearkin.textbook import dist_loop, dist_vec
 
@@ -51,18 +56,22 @@ def time_distances(dataset: Dataset) -> list[Record]:
     ]
 
 
-def time_algorithms(dataset: Dataset, k: int, config: Mapping[str, Any]) -> list[Record]:
+def time_algorithms(
+    dataset: Dataset, k: int, scale: ClusterScaleSettings, method: Method
+) -> list[Record]:
     """Lloyd's and mini-batch k-means at the chosen k, with the study's other settings."""
-    scaler = fit_scaler(
-        config["scaler"], dataset, np.arange(len(dataset.features)), config["min_count"]
-    )
-    options = {
-        key: config[key]
-        for key in ("restarts", "iterations", "init", "refine", "seed", "batch_size")
+    rows = fit_cluster_scaler(dataset, scale).apply(dataset.features)
+    runs = {
+        name: _timed(partial(kmeans, rows, k, **vars(replace(method, algorithm=name))))
+        for name in ALGORITHMS
     }
-    cluster = partial(kmeans, scaler.apply(dataset.features), k, **options)
-    runs = {name: _timed(partial(cluster, algorithm=name)) for name in ("lloyd", "minibatch")}
     return [
         {"method": name, "seconds": seconds, "k": k, "cost": fit.cost}
         for name, (fit, seconds) in runs.items()
     ]
+
+
+def time_methods(dataset: Dataset, k: int, settings: TimingSettings) -> Columns:
+    if settings.scale and settings.sweep:
+        return by_column(time_algorithms(dataset, k, settings.scale, settings.sweep.method))
+    return by_column(time_distances(dataset))

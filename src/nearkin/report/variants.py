@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from nearkin.common.files import read_json
-from nearkin.common.tables import read_records
-from nearkin.methods.scores import ERROR_SCORE, SCORES
+from nearkin.common.files import read_json, write_json
+from nearkin.common.inputs import Inputs
+from nearkin.common.tables import by_column, read_records, write_table
+from nearkin.config.settings import VariantSettings
+from nearkin.methods.scores import SCORES
 
 Record = dict[str, Any]
 
@@ -32,10 +34,12 @@ def gather(
 def ranking(variants: Sequence[Record]) -> list[Record]:
     """A row for each variant, ranked among those of its setting. Test scores have no say."""
     rows = []
-    rivals: dict[tuple[str, str | None], list[Record]] = {}
+    comparable: dict[tuple[str, str | None], list[Record]] = {}
     for variant in variants:  # different scores cannot be ranked against each other
-        rivals.setdefault((variant["setting"], variant["summary"].get("score")), []).append(variant)
-    for (setting, _), group in rivals.items():
+        comparable.setdefault((variant["setting"], variant["summary"].get("score")), []).append(
+            variant
+        )
+    for (setting, _), group in comparable.items():
         group.sort(key=lambda variant: -_merit(variant["summary"]))
         rows += [
             {
@@ -69,3 +73,9 @@ def _results(summary: Record) -> Record:
         low, high = summary["intervals"][score]
         row |= {"test": summary["scores"][score], "test_low": low, "test_high": high}
     return row
+
+
+def compare_variants(folder: Path, inputs: Inputs, settings: VariantSettings) -> None:
+    results = gather(settings.varied, inputs.all("summary.json"), inputs.all("*.csv"))
+    write_json(folder / "variants.json", results)
+    write_table(folder / "variants.csv", by_column(ranking(results)))

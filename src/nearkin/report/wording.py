@@ -1,12 +1,12 @@
 """Numbers and settings as the pages write them."""
 
-import math
+from collections.abc import Mapping
 from typing import Any
 
-from nearkin.methods.scores import ERROR_SCORE, SCORES
+from nearkin.common.words import capital, interval, number, percent
 from nearkin.methods.candidate import Candidate
 from nearkin.methods.scalers.steps import steps_of
-from nearkin.common.words import capital, interval, number, percent
+from nearkin.methods.scores import SCORES
 
 DISTANCES = {
     "euclidean": "Euclidean distance",
@@ -19,12 +19,11 @@ DISTANCES = {
 }
 
 
-
-
-
-
-
-
+VERDICTS = {
+    "better": "better than",
+    "unclear": "not clearly better than",
+    "no_better": "no better than",
+}
 
 
 def scaler_in_words(scaler: str) -> str:
@@ -59,7 +58,9 @@ def split_in_words(split: dict[str, Any]) -> str:
         words = f"{split['rows']:,} random rows"
     else:
         words = _counts_in_words(split.get("held_per_class"), split.get("train_per_class"))
-    words += f", grouped by {' and '.join(map(_column, split['group']))}" if "group" in split else ""
+    words += (
+        f", grouped by {' and '.join(map(_column, split['group']))}" if "group" in split else ""
+    )
     return words + (f", drawn {split['repeats']} times" if split.get("repeats", 1) > 1 else "")
 
 
@@ -79,15 +80,22 @@ def _counts_in_words(held: int | None, train: int | dict[str, int] | None) -> st
     )
 
 
-def headline(summary: dict[str, Any]) -> str:
-    """A study's result in one line."""
-    best = summary["best"]
+def score_in_words(summary: Mapping[str, Any]) -> str:
+    """The study's score, with the class that it is about if there are two."""
+    positive = summary.get("positive")
+    value = f"{SCORES[summary['score']].title} {number(summary['scores'][summary['score']])}"
+    return value if positive is None else f"{value} (positive class: {positive})"
+
+
+def headline(summary: Mapping[str, Any]) -> str:
+    """A study's result in one line. `summary` is as summary.json holds it."""
     if summary["task"] == "cluster":
         return str(summary["headline"]).removesuffix(".")
-    score = summary["score"]
+    score, ends = summary["score"], summary["intervals"][summary["score"]]
+    spread = f"{percent(summary['confidence'])} interval {interval(ends)}"
+    verdict = f", {VERDICTS[summary['verdict']]} the" if "verdict" in summary else ";"
     return (
-        f"{capital(SCORES[score].title)} {number(summary['scores'][score])} on the "
-        f"{summary['scored_on']} rows ({percent(summary['confidence'])} interval "
-        f"{interval(summary['intervals'][score])}; baseline {number(summary['baseline'][score])}) "
-        f"with {Candidate(**best)}"
+        f"{capital(score_in_words(summary))} on the {summary['scored_on']} rows, "
+        f"{'too few for an interval' if ends[0] is None else spread}{verdict} baseline of "
+        f"{number(summary['baseline'][score])}; with {Candidate(**summary['best'])}"
     )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from nearkin.config.settings import LoadSettings
 from nearkin.data.prepare.groups import own_groups
 from nearkin.data.prepare.kinds import is_meant_as_numbers
 from nearkin.data.prepare.levels import encode_levels, find_levels
@@ -16,7 +17,6 @@ from nearkin.data.read.dates import find_day_first, holds_dates, read_dates
 from nearkin.data.read.notation import is_number
 from nearkin.data.read.numbers import checked_numbers
 from nearkin.data.read.table import Table
-from nearkin.config.settings import LoadSettings
 
 
 def _natural(text: str) -> list[str | int]:

@@ -11,7 +11,7 @@ from nearkin.data.dataset import MISSING, UNSEEN
 from nearkin.data.read.column import Column
 from nearkin.data.read.notation import number_text, read_number
 
-_TRUTH_VALUES = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+TRUTH_VALUES = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 _FLOAT = re.compile(r"[+-]?(0|[1-9]\d{0,14})([.,]0{1,2}|\.0+|(\.\d+)?[eE][+-]\d\d)?")
 _STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")  # what a word processor curls as one types
 
@@ -27,7 +27,7 @@ def spelling_key(text: str) -> str:
 def meaning_key(text: str) -> str:
     """Looser, for another file's spelling of a level: `01234` and `1234`, or `True` and `1`."""
     key = spelling_key(text)
-    return _TRUTH_VALUES.get(key) or (key.lstrip("0") or "0" if key.isdecimal() else key)
+    return TRUTH_VALUES.get(key) or (key.lstrip("0") or "0" if key.isdecimal() else key)
 
 
 def _by_meaning(levels: Iterable[str]) -> dict[str, str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from nearkin.common.errors import listing
 from nearkin.data.prepare import order
 from nearkin.data.prepare.evidence import bands, explained, said_by_columns, said_by_words
 from nearkin.data.prepare.groups import find_groups, fixes_target, own_groups
@@ -145,7 +146,9 @@ def _name_what_predicts(survey: Survey, groups: np.ndarray, structure: Structure
         for setting, codes in ways.items():
             if explained(codes[rows], survey.target_axes[rows]).is_real:
                 roles.predicting[name] = setting
-    names = [n for n in roles.left_out(*Kind) if n in roles.predicting and n not in structure.groups]
+    names = [
+        n for n in roles.left_out(*Kind) if n in roles.predicting and n not in structure.groups
+    ]
     if names:
         left_out = listing(f"'{name}' ({roles.assigned[name][1]})" for name in names)
         remedies = listing(f"`{roles.predicting[name]}: [{name}]`" for name in names)

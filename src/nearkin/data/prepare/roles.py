@@ -1,13 +1,11 @@
 """The part that each column plays in a study: as the user set it, or else as its kind suggests."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from nearkin.common.errors import InputError, listing
+from nearkin.config.settings import LoadSettings
 from nearkin.data.prepare.kinds import Guess, Kind, guess_kind
 from nearkin.data.read.table import Table
-from nearkin.config.settings import LoadSettings
-
 
 _ROLE_SETTINGS = {"numeric": "number", "categorical": "category", "text": "text"}
 _LAST_RESORTS = {

@@ -7,14 +7,25 @@ from dataclasses import replace
 import numpy as np
 
 from nearkin.common.errors import InputError, counted, listing
+from nearkin.config.settings import LoadSettings
+from nearkin.data.dataset import (
+    FROM_DATA,
+    FROM_TEST_FILE,
+    FROM_VALIDATION_FILE,
+    MISSING,
+    Dataset,
+    Features,
+    linked_groups,
+)
 from nearkin.data.description import Description
-from nearkin.data.dataset import FROM_DATA, FROM_TEST_FILE, FROM_VALIDATION_FILE, MISSING, Dataset, Features, linked_groups
+from nearkin.data.labels import type_from_spelling
 from nearkin.data.prepare.encode import (
     encode_categories,
     encode_ids,
     matrix_features,
     rounding_columns,
 )
+from nearkin.data.prepare.given import NO_FRAMES, Frames, read_given
 from nearkin.data.prepare.keys import found_keys, split_keys
 from nearkin.data.prepare.levels import find_levels
 from nearkin.data.prepare.review import Structure, review_roles
@@ -28,11 +39,8 @@ from nearkin.data.read.layout import Expectation
 from nearkin.data.read.libsvm import widen
 from nearkin.data.read.matrices import as_columns, fit_matrix, has_blanks, is_sparse
 from nearkin.data.read.numbers import encode_numbers
-from nearkin.data.read.sources import inheritance, read_source
+from nearkin.data.read.sources import inheritance
 from nearkin.data.read.table import Reference, Table, position_names
-from nearkin.config.settings import LoadSettings
-from nearkin.data.prepare.given import NO_FRAMES, Frames, read_given
-from nearkin.data.labels import type_from_spelling
 
 _FURTHER_FILES = {FROM_TEST_FILE: "test_file", FROM_VALIDATION_FILE: "validation_file"}
 _NARROW = 1_000  # columns
@@ -40,7 +48,9 @@ _NARROW = 1_000  # columns
 
 def _references(settings: LoadSettings) -> list[Reference]:
     """Every column that the settings name, the target aside."""
-    listed = [reference for setting in COLUMN_LISTS for reference in getattr(settings, setting) or ()]
+    listed = [
+        reference for setting in COLUMN_LISTS for reference in getattr(settings, setting) or ()
+    ]
     return listed + ([settings.id] if settings.id else [])
 
 
@@ -90,7 +100,12 @@ def _matrix_roles(data: Table, target: str | None) -> Roles:
 
 
 def _read_further(
-    settings: LoadSettings, frames: Frames, origin: int, data: Table, roles: Roles, target: str | None
+    settings: LoadSettings,
+    frames: Frames,
+    origin: int,
+    data: Table,
+    roles: Roles,
+    target: str | None,
 ) -> Table:
     """A test or validation file, with the columns of `data`."""
     source = getattr(settings, _FURTHER_FILES[origin])
@@ -182,7 +197,10 @@ def load_dataset(settings: LoadSettings, frames: Frames = NO_FRAMES) -> Dataset:
     if not is_matrix and settings.task != "cluster" and selection.target is not None:
         structure = review_roles(selection.tables[0], selection.target, roles)
     further = [origin for origin, setting in _FURTHER_FILES.items() if getattr(settings, setting)]
-    tables = [data, *(_read_further(settings, frames, origin, data, roles, target) for origin in further)]
+    tables = [
+        data,
+        *(_read_further(settings, frames, origin, data, roles, target) for origin in further),
+    ]
     selection = select_rows(tables, settings, target) if further else selection
     tables = selection.tables
     cautions = [caution for table in tables for caution in table.cautions]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from nearkin.common.errors import InputError, counted, listing
+from nearkin.config.settings import LoadSettings, Sampling
 from nearkin.data.dataset import MISSING
 from nearkin.data.labels import class_position
 from nearkin.data.prepare.kinds import is_meant_as_numbers
@@ -14,8 +15,6 @@ from nearkin.data.read.column import Column
 from nearkin.data.read.limits import MOST_CLASSES
 from nearkin.data.read.numbers import checked_numbers
 from nearkin.data.read.table import Table
-from nearkin.config.settings import LoadSettings
-from nearkin.config.settings import Sampling
 
 _SAMPLE_STREAM = 0x5A  # keeps the sample independent of splits that use the same seed
 
@@ -75,7 +74,9 @@ def _sampled(keep: np.ndarray, codes: np.ndarray | None, sample: Sampling, seed:
     return chosen
 
 
-def _check_classes(selection: Selection, settings: LoadSettings, name: str, in_data: np.ndarray) -> None:
+def _check_classes(
+    selection: Selection, settings: LoadSettings, name: str, in_data: np.ndarray
+) -> None:
     classes, origin = selection.classes, selection.tables[0].origin
     if len(classes) > MOST_CLASSES:
         raise InputError(
@@ -136,7 +137,9 @@ def select_rows(tables: Sequence[Table], settings: LoadSettings, name: str | Non
             raise InputError(f"No row of {table.origin} has {which} in the target '{name}'.")
     if settings.sample:
         available = int(keeps[0].sum())
-        keeps[0] = _sampled(keeps[0], values[0] if classes else None, settings.sample, settings.seed)
+        keeps[0] = _sampled(
+            keeps[0], values[0] if classes else None, settings.sample, settings.seed
+        )
         selection.notes.append(f"Sampled {keeps[0].sum():,} of {counted(available, 'row')}.")
 
     selection.tables = [table.take(keep) for table, keep in zip(tables, keeps, strict=True)]

@@ -40,7 +40,9 @@ def _best_class(rates: np.ndarray, positive: int | None, score: str) -> int:
     at_their_rates = Parts(np.zeros(classes, int), 1, weights=rates)
 
     def merit(answer: int) -> float:
-        outcome = Outcome(np.arange(classes), Prediction(np.full(classes, answer)), classes, positive)
+        outcome = Outcome(
+            np.arange(classes), Prediction(np.full(classes, answer)), classes, positive
+        )
         return SCORES[score].sign * float(np.nan_to_num(outcome.score(score, at_their_rates)[0]))
 
     return max(np.argsort(-rates, kind="stable").tolist(), key=merit)
@@ -53,7 +55,9 @@ def _guesses(outcome: Outcome, score: str, resampling: Resampling) -> np.ndarray
         actual, prediction = np.tile(outcome.actual[rows], len(others)), outcome.prediction
         if not SCORES[score].reads_shares:
             prediction = Prediction(prediction.predicted)
-        guessed = Outcome(actual, prediction.take(others.ravel()), outcome.classes, outcome.positive)
+        guessed = Outcome(
+            actual, prediction.take(others.ravel()), outcome.classes, outcome.positive
+        )
         draws = Parts(np.arange(len(others)).repeat(len(rows)), len(others))
         scores.append(guessed.score(score, draws))
     return np.concatenate(scores)
@@ -71,7 +75,9 @@ def verdict(
         return "unclear"
     repeats, part = np.unique(resampling.repeat[rows], return_inverse=True)
     ours, theirs = (partial(side.score, score) for side in (outcome, baseline))
-    merit, constant = (sign * side(Parts(part, len(repeats), rows)).mean() for side in (ours, theirs))
+    merit, constant = (
+        sign * side(Parts(part, len(repeats), rows)).mean() for side in (ours, theirs)
+    )
     guesses = sign * _guesses(outcome, score, resampling)
     if not np.isfinite(merit):
         return "unclear"

@@ -25,7 +25,9 @@ def leak_cautions(summary: Summary, leaks: Leaks) -> list[str]:
     if not leaks.alone or not (max(leaks.alone.values()) >= CERTAIN or rests_on_them):
         return []
     names, is_one = list(leaks.alone), len(leaks.alone) == 1
-    subject = f"'{names[0]}' alone gives" if is_one else f"Each of {listing(map(repr, names))} gives"
+    subject = (
+        f"'{names[0]}' alone gives" if is_one else f"Each of {listing(map(repr, names))} gives"
+    )
     it = "it" if is_one else "them"
     return [
         f"{subject} the target{'' if min(leaks.alone.values()) == 1 else ', or nearly'}. Without "
@@ -80,7 +82,8 @@ def size_cautions(summary: Summary, held_out: HeldOut) -> list[str]:
             cautions.append(
                 f"The held-out rows hold only {sizes.min():.0f} of the class "
                 f"'{classes[sizes.argmin()]}', which is too few to tell how well it is found. "
-                + _EVERY_ROW * (summary["splits"] == 1)
+                + _EVERY_ROW
+                * (summary["splits"] == 1)
             )
     if held_out.class_sizes is not None:
         actual = held_out.actual

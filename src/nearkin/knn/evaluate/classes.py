@@ -1,17 +1,16 @@
 """Tables by class, from a study's predictions. Counts are means over the repeats."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from nearkin.common.tables import Columns
+from nearkin.common.tables import Columns, write_tables
+from nearkin.knn.evaluate.evaluation import Evaluation
 from nearkin.methods.scores import Outcome, Parts
 from nearkin.methods.votes import Prediction
-from dataclasses import dataclass
-from pathlib import Path
-from nearkin.common.tables import write_table
-from nearkin.knn.evaluate.evaluation import Evaluation
 
 _MOST_CURVES = 8
 _POINTS_ON_A_CURVE = 500
@@ -99,8 +98,7 @@ class ClassTables:
     curves: Columns
 
     def save(self, folder: Path) -> None:
-        for name, table in vars(self).items():
-            write_table(folder / f"{name}.csv", table)
+        write_tables(folder, vars(self))
 
 
 def tabulate_classes(evaluation: Evaluation) -> ClassTables:

@@ -1,27 +1,22 @@
 """scikit-learn's classifier on the same splits and scaled rows, beside ours."""
 
-from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from nearkin.common.errors import InputError
-from nearkin.knn.evaluate.candidates import CandidateBySplit
-from nearkin.knn.scale import fit_on_split
-from nearkin.knn.tune.held_out import HeldOut
-from nearkin.methods.candidate import Candidate
-from nearkin.methods.neighbours import Neighbours
-from nearkin.methods.votes import Prediction
-from dataclasses import dataclass
-from pathlib import Path
 from nearkin.common.tables import Columns, by_column, write_table
 from nearkin.config.settings import ScoredSettings
 from nearkin.data.dataset import Dataset
-from nearkin.knn.evaluate.candidates import scored_candidates
+from nearkin.knn.evaluate.candidates import CandidateBySplit, scored_candidates
+from nearkin.knn.scale import fit_on_split
 from nearkin.knn.split.splits import Design
+from nearkin.knn.tune.held_out import HeldOut
 from nearkin.knn.tune.tuning import Chosen
+from nearkin.methods.candidate import Candidate
 from nearkin.methods.neighbours import Searches
-
+from nearkin.methods.votes import Prediction
 
 _NEARLY_EQUAL = 1e-9  # scikit-learn's distances carry more rounding than ours
 
@@ -61,7 +56,9 @@ def cross_check(
         for query in np.flatnonzero(ours.predicted != theirs).tolist():
             k = candidate.by_split[queries.split[query]].k
             causes.append(_cause(found.distances[query], k, ours, query, theirs[query]))
-            named = {key: cells[0] for key, cells in dataset.identify(queries.rows[[query]]).items()}
+            named = {
+                key: cells[0] for key, cells in dataset.identify(queries.rows[[query]]).items()
+            }
             answers = {"nearkin": classes[ours.predicted[query]], "sklearn": classes[theirs[query]]}
             differences.append(vars(candidate.overall) | named | answers | {"cause": causes[-1]})
         counts = {cause: causes.count(cause) for cause in ("tied_vote", "tied_distance", "other")}
@@ -93,7 +90,9 @@ def _their_predictions(
         scale = fit_on_split(own.scaler, dataset, splits, settings, split).apply
         train, held = np.flatnonzero(splits.trains(split)), slice(edges[split], edges[split + 1])
         classifier.fit(scale(dataset.features.take(train)), held_out.target[train])
-        predicted[held] = classifier.predict(scale(dataset.features.take(held_out.queries.rows[held])))
+        predicted[held] = classifier.predict(
+            scale(dataset.features.take(held_out.queries.rows[held]))
+        )
     return predicted
 
 

@@ -2,10 +2,9 @@
 
 import numpy as np
 
+from nearkin.data.copies import fingerprints
 from nearkin.data.dataset import Features
 from nearkin.knn.split.splits import UNUSED, Splits
-from nearkin.data.copies import fingerprints
-
 
 
 def copies_training_row(features: Features, splits: Splits) -> np.ndarray:
@@ -18,7 +17,3 @@ def copies_training_row(features: Features, splits: Splits) -> np.ndarray:
         held.split * kinds + kind[held.rows], return_inverse=True, return_counts=True
     )
     return np.asarray(taking_part[partition, kind[held.rows]] > held_together[cell])
-
-
-
-

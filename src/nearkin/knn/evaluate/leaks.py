@@ -63,7 +63,7 @@ def _narrow_bands(numbers: np.ndarray) -> np.ndarray:
 
 
 def _error(codes: np.ndarray, target: np.ndarray, first: np.ndarray) -> float:
-    """The mistakes, or the squared error, of answering what the other half's rows say for a code."""
+    """The mistakes, or the squared error, of answering as the other half does for each code."""
     error, levels = 0.0, codes.max() + 1
     for train in (first, ~first):
         if target.dtype.kind == "i":

@@ -102,13 +102,15 @@ class Resampling:
     def interval(
         self, measure: Measure, estimate: float, imagined: np.ndarray, confidence: float
     ) -> Interval:
-        """`imagined` holds the positions of the rows from which the worst and the best are taken."""
+        """The worst and the best imagined row are taken from those at the positions `imagined`."""
         if self.units < FEWEST_UNITS or not math.isfinite(estimate):
             return math.nan, math.nan
         rows = self._by_repeat[0][0]
         with_each = [_weighted(np.append(rows, i), np.ones((1, len(rows) + 1))) for i in imagined]
         effects = np.nan_to_num([measure(parts)[0] for parts in with_each], nan=estimate)
-        low, high = (self.deviations(measure, imagined[i]) for i in (effects.argmin(), effects.argmax()))
+        low, high = (
+            self.deviations(measure, imagined[i]) for i in (effects.argmin(), effects.argmax())
+        )
         if not (len(low) and len(high)):
             return math.nan, math.nan
         return (

@@ -26,7 +26,9 @@ def resampling_of(design: Design, held_out: HeldOut, outcome: Outcome, seed: int
         units = design.groups[rows]
     elif design.moments is not None:
         misses = outcome.actual - outcome.prediction.predicted
-        units = time_blocks(design.moments[rows], 1.0 * (misses != 0) if outcome.classes else misses)
+        units = time_blocks(
+            design.moments[rows], 1.0 * (misses != 0) if outcome.classes else misses
+        )
     return Resampling(held_out.by_repeat.part, units, seed, np.arange(len(rows)))
 
 

@@ -1,15 +1,10 @@
 """The textbook intervals for an error rate, and tests between two of them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from statistics import NormalDist
 
-import numpy as np
-
-from nearkin.methods.scores import Parts
 from nearkin.knn.evaluate.evaluation import Interval
-
-
 
 
 def _z(confidence: float) -> float:
@@ -43,7 +38,3 @@ def mcnemar_p(only_first_wrong: int, only_second_wrong: int) -> float:
 
     fewer, both = min(only_first_wrong, only_second_wrong), only_first_wrong + only_second_wrong
     return min(1.0, 2 * float(bdtr(fewer, both, 0.5))) if both else 1.0
-
-
-
-

@@ -1,19 +1,17 @@
 """From `test` and `validation`, as the config writes them, to splits."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
 from nearkin.common.errors import InputError, listing
 from nearkin.common.memory import require_memory
+from nearkin.config.settings import SplitRule, SplitSettings
 from nearkin.data.dataset import FROM_DATA, FROM_TEST_FILE, FROM_VALIDATION_FILE, Dataset
 from nearkin.data.labels import class_position
 from nearkin.knn.split import random
-from nearkin.knn.split.splits import TRAINS, UNUSED, Design, Splits
-from nearkin.config.settings import SplitRule, SplitSettings
 from nearkin.knn.split.cautions import structure_cautions
-
+from nearkin.knn.split.splits import TRAINS, UNUSED, Design, Splits
 
 
 def split_rows(dataset: Dataset, settings: SplitSettings) -> Design:
@@ -50,8 +48,6 @@ def split_rows(dataset: Dataset, settings: SplitSettings) -> Design:
     )
 
 
-
-
 @dataclass
 class _Level:
     name: str
@@ -83,16 +79,18 @@ class _Level:
         if rule.last:
             moments = self._key("by", rows) if rule.by else rows
             if rule.group:  # a group is as late as its latest row
-                groups, latest = self._distinct("group", rows), np.zeros(len(rows), int)
-                np.maximum.at(latest, groups, moments)
-                moments = latest[groups]
+                group, latest = self._distinct("group", rows), np.zeros(len(rows), int)
+                np.maximum.at(latest, group, moments)
+                moments = latest[group]
             return self._latest(moments)
         if rule.held_per_class or rule.train_per_class:
             labels = self._labels(rows)
             return random.count_per_class(
                 labels, rule.held_per_class, self._train_counts(labels), rng
             )
-        stratify = self.dataset.description.task == "classify" if rule.stratify is None else rule.stratify
+        stratify = (
+            self.dataset.description.task == "classify" if rule.stratify is None else rule.stratify
+        )
         strata = self._labels(rows) if stratify else np.zeros(len(rows), int)
         groups = self._distinct("group", rows) if rule.group else None
         if rule.folds:
@@ -121,8 +119,9 @@ class _Level:
     def _distinct(self, key: str, rows: np.ndarray) -> np.ndarray:
         values, ranks = np.unique(self._key(key, rows), return_inverse=True)
         if len(values) < 2:
+            name = listing(np.ravel(getattr(self.rule, key)))
             raise self._error(
-                f"the rows to split have one value of '{listing(np.ravel(getattr(self.rule, key)))}'. "
+                f"the rows to split have one value of '{name}'. "
                 f"`{key}` needs a column with at least two."
             )
         return ranks
@@ -139,11 +138,12 @@ class _Level:
         """The cut moves to the nearest change of value, so that no date is on both sides."""
         values, sizes = np.unique(moments, return_counts=True)
         if len(values) < 2:
-            raise self._error(
-                f"the rows to split all have the same '{self.rule.by or 'group'}'. Use another split."
-            )
+            name = self.rule.by or "group"
+            raise self._error(f"the rows to split all have the same '{name}'. Use another split.")
         later = len(moments) - sizes.cumsum()[:-1]
-        last_trained = values[np.abs(later - self._count(self.rule.last or 0, len(moments))).argmin()]
+        last_trained = values[
+            np.abs(later - self._count(self.rule.last or 0, len(moments))).argmin()
+        ]
         return np.where(moments > last_trained, 0, TRAINS)
 
     def _fold_count(self, units: int) -> int:

@@ -140,7 +140,3 @@ class Design:
             arrays.get("groups"),
             arrays.get("moments"),
         )
-
-
-
-

@@ -10,8 +10,8 @@ import numpy as np
 
 from nearkin.common import limits
 from nearkin.common.errors import InputError
-from nearkin.data.description import Description
 from nearkin.data.dataset import MISSING, UNSEEN, Features
+from nearkin.data.description import Description
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -91,7 +91,7 @@ def fit_encoder(
     features: Features, description: Description, rows: np.ndarray, min_count: int, impute: bool
 ) -> Encoder:
     """Learn from `rows` alone. A clustering leaves categories out."""
-    medians = _medians(features.numbers, rows) if impute else np.empty(0)
+    medians = column_medians(features.numbers, rows) if impute else np.empty(0)
     levels = [] if description.task == "cluster" else list(description.levels.values())
     indicator = np.full((len(levels), max(map(len, levels), default=0) + 2), _NO_COLUMN, np.int32)
     for column, indicator_of in enumerate(indicator):
@@ -112,7 +112,7 @@ def fit_encoder(
     return encoder
 
 
-def _medians(numbers: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def column_medians(numbers: np.ndarray, rows: np.ndarray) -> np.ndarray:
     sample = numbers[rows[:: -(-len(rows) // _ROWS_FOR_MEDIAN)]]
     with warnings.catch_warnings(action="ignore"):  # a column may be blank in all these rows
         return np.nan_to_num([np.nanmedian(column.astype(np.float64)) for column in sample.T])

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from nearkin.common.errors import InputError
-from nearkin.data.description import Description
 from nearkin.data.dataset import Dataset, Features
-from nearkin.methods.scalers.encoding import Encoded, Encoder, fit_encoder
+from nearkin.data.description import Description
 from nearkin.methods.scalers.basic import Training
+from nearkin.methods.scalers.encoding import Encoded, Encoder, fit_encoder
 from nearkin.methods.scalers.steps import steps_of
 
 _CELLS_IN_BLOCK = 4_000_000

@@ -1,0 +1,59 @@
+"""Every use of Snakemake's internals, in one place."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class PlannedJob:
+    outputs: list[Path]
+    log: Path | None
+    ran: bool
+    is_current: bool  # it ran, or had no need to
+
+
+class SnakemakeState:
+    def __init__(self, workflow: Any, checkpoints: Any) -> None:
+        self._workflow, self._checkpoints = workflow, checkpoints
+        self.home = Path(str(workflow.current_basedir)).parents[1]
+
+    @property
+    def only_plans(self) -> bool:
+        """Whether this is a dry run, a graph or another command that runs no job."""
+        return self._workflow.executor_plugin is None or bool(self._workflow.dryrun)
+
+    @property
+    def uses_conda(self) -> bool:
+        return any(m.name == "CONDA" for m in self._workflow.deployment_settings.deployment_method)
+
+    def is_built(self, path: str) -> bool:
+        """Whether some rule, perhaps of a host workflow, has this output."""
+        return any(rule.is_producer(path) for rule in self._workflow.rules)
+
+    def wait_for_data(self, study: str) -> None:
+        """Put off the caller's job until the study is loaded."""
+        self._checkpoints.load_data.get(study=study)
+
+    @staticmethod
+    def waiting() -> type[Exception]:
+        """What `wait_for_data` raises meanwhile."""
+        from snakemake.exceptions import IncompleteCheckpointException
+
+        return IncompleteCheckpointException
+
+    def notice(self, path: Path) -> None:
+        """Snakemake lists a folder once, so it must be told of a file that appears after that."""
+        self._workflow.iocache.exists_local[str(path)] = True
+
+    def jobs(self) -> list[PlannedJob]:
+        dag = self._workflow.dag
+        return [
+            PlannedJob(
+                outputs=list(map(Path, job.output)),
+                log=Path(job.log[0]) if job.log else None,
+                ran=dag.finished(job),
+                is_current=dag.finished(job) or not dag.needrun(job),
+            )
+            for job in dag.jobs
+        ]
