@@ -11,6 +11,7 @@ from in_memory import Studies
 from real_data import real
 from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score
+import nearkin
 
 AWKWARD = "=<b>$x$ {y}</b>"
 
@@ -170,7 +171,7 @@ def test_the_reference_figures(tmp_path):
     )
     chosen = {name: study["best"]["k"] for name, study in found.items()}
     assert chosen == {"course": 4, "s1": 15, "a3": 50, "unbalance": 8, "mall": 5}
-    costs = pd.read_csv(tmp_path / "results/course/elbow.csv")["cost"][:4].tolist()
+    costs = nearkin.study(real("courses/clustering.csv"), scaler="none").elbow["cost"][:4].tolist()
     assert costs == pytest.approx([128.1885, 40.0088, 18.0761, 2.92215], rel=1e-5)
     assert found["course"]["choice"]["criteria"]["knee"] == 4
     assert [cluster["size"] for cluster in found["mall"]["clusters"]] == [81, 39, 35, 23, 22]

@@ -149,7 +149,7 @@ def test_labels_are_written_back_as_typed(project):
 def test_the_flipped_label_is_the_first_suspect(project):
     assert project.table("flipped", "suspects").iloc[0][
         ["row", "actual", "neighbours_say"]
-    ].tolist() == [8, "b", "a"]
+    ].tolist() == ["8", "b", "a"]
 
 
 def test_test_rows_never_change_what_is_chosen(tmp_path):

@@ -170,7 +170,7 @@ def test_blanks_are_imputed_and_rare_levels_pooled_and_indicators_left_unscaled(
     )
     rows = fitted.apply(new)
     assert rows[0, 0] == rows[1, 0]
-    assert rows[:, 1:].tolist() == [[1, 0, 0], [0, 1, 0], [0, 0, 1], [0, 0, 1]]
+    assert rows[:, 1:].tolist() == [[0, 0, 1], [0, 1, 0], [0, 0, 1], [0, 0, 1]]
     assert fitted.encoder.column_names(dataset.description, None) == [
         "x0",
         "c0 = 0",

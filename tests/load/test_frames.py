@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from nearkin.data.prepare.kinds import Kind, judge
+from nearkin.data.prepare.kinds import Kind, guess_kind
 from nearkin.data.read.dates import read_dates
 from nearkin.data.read.frames import frame_table
 from nearkin.data.read.sources import apply_notation
@@ -44,7 +44,7 @@ def texts(column):
 def test_numbers(values):
     table, column = only_column(values)
     np.testing.assert_array_equal(column.numbers(), [1, np.nan, 3])
-    assert judge(table, column).kind is Kind.NUMBER
+    assert guess_kind(table, column).kind is Kind.NUMBER
 
 
 @pytest.mark.parametrize("dtype", ["Int64", object])
@@ -57,7 +57,7 @@ def test_long_ids_beside_a_blank_keep_their_digits(dtype):
 def test_declared_text_stays_as_typed(dtype):
     table, column = only_column(pd.Series(["01234", "NA", "7", "7", None, ""] * 5, dtype=dtype))
     assert column.counts() == {"01234": 5, "NA": 5, "7": 10}
-    assert judge(table, column).kind is Kind.CATEGORY
+    assert guess_kind(table, column).kind is Kind.CATEGORY
     (column,) = apply_notation(table, {"missing": ["NA"]}).columns
     assert column.counts() == {"01234": 5, "7": 10}
 
@@ -77,7 +77,7 @@ def test_declared_categories(values, expected):
     table, column = only_column(values)
     assert column.nominal
     assert texts(column) == expected
-    assert judge(table, column).kind is Kind.CATEGORY
+    assert guess_kind(table, column).kind is Kind.CATEGORY
 
 
 DAYS = pd.to_datetime(["1970-01-02", None, "1970-02-01"])
@@ -96,7 +96,7 @@ DAYS = pd.to_datetime(["1970-01-02", None, "1970-02-01"])
 )
 def test_dates(values):
     table, column = only_column(values)
-    assert judge(table, column).kind is Kind.DATE
+    assert guess_kind(table, column).kind is Kind.DATE
     np.testing.assert_array_equal(read_dates(table, column, None), [1, np.nan, 31])
 
 
@@ -120,7 +120,7 @@ def test_equally_long_arrays_are_columns(shape):
     ],
 )
 def test_what_cannot_be_measured_is_left_out_with_its_reason(values, reason):
-    guess = judge(*only_column(values))
+    guess = guess_kind(*only_column(values))
     assert guess.reason == reason
     assert guess.kind in (Kind.EMPTY, Kind.IDENTIFIER)
 

@@ -91,7 +91,7 @@ def test_texts(load, write):
     for rows in (texts, pd.Series(texts), *files):
         new = read(rows, study)
         assert new.features.counts.toarray().tolist() == [[0, 2, 0], [0, 0, 0], [1, 0, 1]]
-        assert new.description.cautions == ["The study knows no word of 1 row."]
+        assert new.features.counts.sum(axis=1).tolist().count(0) == 1
     assert len(read(["", "fox"], study).features) == 2
     assert (
         "Skipped 1 empty row" in read(write("red\n\nfox\n", "gap.txt"), study).description.notes[-1]

@@ -5,13 +5,14 @@ import pandas as pd
 import pytest
 
 from nearkin.common.errors import InputError
-from nearkin.data.dataset import MISSING, open_dataset, save_dataset
+from nearkin.common.inputs import Inputs
+from nearkin.data.dataset import MISSING, Dataset
 
 ROWS = np.arange(40)
 SHOP = {
     "n": ROWS + 1,
     "customerId": [f"{row * 7:04}" for row in ROWS],
-    "joined": [f"2024-01-{row % 28 + 1:02}" for row in ROWS],
+    "joined": [f"2024-{row % 9 + 1:02}-{row * 5 % 27 + 1:02}" for row in ROWS],
     "spend": ROWS * 1.5 % 7,
     "plan": ["None", "basic", "plus", "NA"] * 10,
     "children": ["0", "1", "2", "3+"] * 10,
@@ -89,7 +90,7 @@ def test_a_repeating_id_is_ranked_as_a_stated_group_is(load, table):
     ids = [f"P{number}" for number in np.random.default_rng(0).integers(40, size=200)]
     file = table(patient_id=ids, x=np.sqrt(np.arange(200)), y=np.arange(200) % 2)
     found, stated = load(file, "y"), load(file, "y", group_columns=["patient_id"])
-    assert found.description.repeating_id == "patient_id"
+    assert found.description.groups == ["patient_id"]
     assert found.keys["patient_id"].tolist() == stated.keys["patient_id"].tolist()
 
 
@@ -261,7 +262,6 @@ def test_ambiguous_dates_need_a_format(load, table):
 
 def test_description_survives_saving_and_names_no_folder(load, table, tmp_path):
     dataset = load(table(**SHOP), "left", text=["review"], order_columns=["joined"])
-    paths = [tmp_path / name for name in ("dataset.json", "numbers.npy", "rest.npz")]
-    save_dataset(dataset, *paths)
-    assert open_dataset(*paths).description == dataset.description
+    dataset.save(tmp_path)
+    assert Dataset.open(Inputs(tmp_path.glob("dataset/*"))).description == dataset.description
     assert tmp_path.name not in str(asdict(dataset.description))

@@ -54,7 +54,7 @@ def test_a_fixed_setting_equals_scikit_learn(distance, ours, theirs, form):
         FIXED | {"distance": distance, "weights": ours},
         {"metric": distance, "weights": theirs},
     )
-    model = KnnClassifier(**fixed, ties="first").fit(form(X), LABEL)
+    model = KnnClassifier(**fixed).fit(form(X), LABEL)
     oracle = neighbors.KNeighborsClassifier(**plain).fit(X, LABEL)
     assert (model.predict(form(NEW)) == oracle.predict(NEW)).all()
     np.testing.assert_allclose(model.predict_proba(form(NEW)), oracle.predict_proba(NEW), atol=1e-9)

@@ -14,7 +14,7 @@ def from_plain(kind: type[Kind], value: Any) -> Kind:
         return built
     if get_origin(kind) is UnionType:
         built = from_plain(get_args(kind)[0], value)
-    elif get_origin(kind) is list:
+    elif get_origin(kind) is list and isinstance(value, list):
         built = [from_plain(get_args(kind)[0], item) for item in value]
     elif is_dataclass(kind) and isinstance(value, dict):
         hints = get_type_hints(kind)

@@ -33,12 +33,15 @@ class _Knn(Estimator):
         return np.asarray(y)
 
     def _fit(self, rows: Any, target: Any, **settings: Any) -> Self:
-        grid = {"scalers": self.scaler, "distances": self.distance}
-        grid |= {"k": self.k, "weights": self.weights}
-        settings |= grid | {"score": self.scoring, "test": "none"}
+        params = self.get_params()
+        grid = {"scalers": params["scaler"], "distances": params["distance"]}
+        grid |= {"k": params["k"], "weights": params["weights"]}
+        settings |= grid | {"score": params["scoring"], "test": "none"}
         own = ("validation", "p", "temperature", "ties", "seed")
-        settings |= {name: getattr(self, name) for name in own}
+        settings |= {name: params[name] for name in own}
         is_fixed = all(map(np.isscalar, grid.values()))
+        if is_fixed:
+            settings["ties"] = params["ties"] or "first"  # as scikit-learn breaks them
         if is_fixed and is_frame(rows):  # as in scikit-learn, no number is left out by a guess
             settings["numeric"] = list(map(str, rows.select_dtypes("number")))
         config, dataset = self._load(rows, target, settings)
@@ -116,7 +119,16 @@ class KnnClassifier(ClassifierMixin, _Knn):
         return np.asarray(self.classes_[predicted])
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        return self._vote(X).shares
+        vote = self._vote(X)
+        shares, rows = vote.shares, np.arange(len(vote.predicted))
+        # scikit-learn expects the largest share to name the class, so a tie's winner gets more.
+        top = shares.max(axis=1)
+        tied = rows[
+            (shares.argmax(axis=1) != vote.predicted)
+            & np.isclose(shares[rows, vote.predicted], top, 1e-11, 0)
+        ]
+        shares[tied, vote.predicted[tied]] = np.nextafter(top[tied], 2)
+        return shares
 
 
 class KnnRegressor(RegressorMixin, _Knn):

@@ -5,7 +5,8 @@ import numpy as np
 from nearkin.methods.scores import Outcome
 from nearkin.methods.votes import Prediction
 
-_WORSE_THAN_SEEN = 1.25  # a new record error is usually well past the old one
+
+_LONGEST_TAIL = 2  # a new record error is seldom more than this many times the old one
 
 
 def _joined(outcome: Outcome, actual: np.ndarray, predicted: np.ndarray) -> Outcome:
@@ -31,16 +32,24 @@ def _rare_and_common(outcome: Outcome) -> tuple[int, int]:
 def with_imagined(outcome: Outcome, target: np.ndarray, worst_miss: float) -> Outcome:
     """The outcome, followed by rows that are answered very well and very badly.
 
-    For an amount they are as extreme as any in `target`, and miss by more than any yet seen.
+    For an amount they are as extreme as any in `target`, and miss by as much as any row has.
     """
     if outcome.classes:
         rare, common = _rare_and_common(outcome)
         actual, predicted = np.array([[rare, rare, common, common], [rare, common, rare, common]])
         return _joined(outcome, actual, predicted)
     misses = np.abs(outcome.actual - outcome.prediction.predicted)
-    miss, mean = _WORSE_THAN_SEEN * max(worst_miss, misses.max()), outcome.actual.mean()
-    extreme = target[np.abs(target - mean).argmax()]
-    return _joined(outcome, np.array([mean, extreme]), np.array([mean + miss, extreme]))
+    miss, mean = max(worst_miss, misses.max()), outcome.actual.mean()
+    # Where these are most of the rows, no others show what they lack. A long tail then suggests it.
+    large = np.quantile(misses, 0.97)
+    miss *= (
+        min(np.sqrt(miss / large), _LONGEST_TAIL) ** min(1, len(misses) / len(target))
+        if large
+        else 1
+    )
+    extreme, usual = target[np.abs(target - mean).argmax()], np.sqrt(np.square(misses).mean())
+    actual, predicted = np.array([[mean + miss, mean, extreme], [mean, mean + usual, extreme]])
+    return _joined(outcome, actual, predicted)
 
 
 def pair_with_imagined(first: Outcome, second: Outcome) -> tuple[Outcome, Outcome]:

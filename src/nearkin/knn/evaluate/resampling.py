@@ -100,9 +100,17 @@ class Resampling:
         return np.asarray(deviations[np.isfinite(deviations)])
 
     def interval(
-        self, measure: Measure, estimate: float, imagined: np.ndarray, confidence: float
+        self,
+        measure: Measure,
+        estimate: float,
+        imagined: np.ndarray,
+        confidence: float,
+        per_class: float | None = None,
     ) -> Interval:
-        """The worst and the best imagined row are taken from those at the positions `imagined`."""
+        """The worst and the best imagined row are taken from those at the positions `imagined`.
+
+        `per_class` is the usual number of rows in a class, for a mean over several classes.
+        """
         if self.units < FEWEST_UNITS or not math.isfinite(estimate):
             return math.nan, math.nan
         rows = self._by_repeat[0][0]
@@ -113,6 +121,11 @@ class Resampling:
         )
         if not (len(low) and len(high)):
             return math.nan, math.nan
+        if per_class:
+            # Draws of a few rows vary too little, and pull a mean over classes down. The estimate
+            # was pulled down in the same way, so the upper end makes up for that.
+            pull, widening = np.median([*low, *high]), math.sqrt(1 + 2 / max(per_class - 1, 0.5))
+            low, high = (low - pull) * widening, (high - pull) * widening - min(pull, 0)
         return (
             estimate + min(0.0, float(np.quantile(low, (1 - confidence) / 2))),
             estimate + max(0.0, float(np.quantile(high, (1 + confidence) / 2))),

@@ -53,13 +53,18 @@ class Scoring:
     def intervals(self, outcome: Outcome, worst_miss: float = 0) -> dict[str, Interval]:
         extended = with_imagined(outcome, self.held_out.target, worst_miss)
         imagined = np.arange(len(outcome.actual), len(extended.actual))
-        found = {}
+        found, per_class = {}, None
+        if outcome.classes > 2:
+            sizes = np.unique(outcome.actual, return_counts=True)[1] / self.held_out.by_repeat.count
+            per_class = 1 / np.mean(1 / sizes) * self.resampling.units / self.rows
         for name, estimate in self.scores(outcome).items():
             if SCORES[name].counts_rows:
                 ends = statistics.wilson_interval(estimate, self.resampling.units, self.confidence)
             else:
                 measure = partial(extended.score, name)
-                ends = self.resampling.interval(measure, estimate, imagined, self.confidence)
+                ends = self.resampling.interval(
+                    measure, estimate, imagined, self.confidence, per_class
+                )
             low, high = np.clip(ends, *SCORES[name].bounds).tolist()
             says_nothing = low < 0 and estimate - low > _WIDEST
             found[name] = (math.nan, math.nan) if says_nothing else (low, high)
