@@ -11,6 +11,7 @@ from in_memory import Studies
 from real_data import real
 from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score
+
 import nearkin
 
 AWKWARD = "=<b>$x$ {y}</b>"

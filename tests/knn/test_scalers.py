@@ -185,3 +185,20 @@ def test_stored_scalers_come_back_whole(tmp_path):
     save_scalers(tmp_path / "s.npz", {"standard+tfidf": fits})
     for before, after in zip(fits, open_scalers(tmp_path / "s.npz")["standard+tfidf"], strict=True):
         assert (before.apply(dataset.features) != after.apply(dataset.features)).nnz == 0
+
+
+def test_robust_equals_scikit_learn():
+    dataset = table()
+    theirs = preprocessing.RobustScaler(unit_variance=True).fit(dataset.features.numbers[TRAIN])
+    expected = theirs.transform(dataset.features.numbers)
+    np.testing.assert_allclose(scaled("robust", dataset), expected, rtol=1e-4, atol=1e-9)
+
+
+def test_log_takes_only_the_skewed_columns_and_allows_zeros():
+    normal = np.random.default_rng(0).normal(size=(400, 3))
+    numbers = np.column_stack(
+        [normal[:, 0], np.exp(normal[:, 1]), np.exp(2 * normal[:, 2]).round()]
+    )
+    rows = scaled("log", dataset_of(numbers, normal[:, 0]), np.arange(400))
+    assert (rows[:, 0] == numbers[:, 0]).all() and np.isfinite(rows).all()
+    assert np.ptp(rows[:, 1] - normal[:, 1]) < 1e-4 and rows[:, 2].max() < 10 < numbers[:, 2].max()

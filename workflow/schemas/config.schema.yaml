@@ -318,8 +318,8 @@ $defs:
         - {}
         - {type: 'null'}
         default: null
-        description: 'Scalers to try: none, min_max, standard, normalize, tfidf, correlation, relief,
-          or several joined by `+`.'
+        description: 'Scalers to try: none, min_max, standard, robust, log, normalize, tfidf, correlation,
+          relief, or several joined by `+`.'
         title: Scalers
       distances:
         anyOf:
@@ -362,7 +362,7 @@ $defs:
         - {type: boolean}
         - {type: 'null'}
         default: null
-        description: The positive one of two classes. By default 1 among 0/1 or ±1, else the rarer.
+        description: The positive one of two classes. By default 1, yes, true or positive; else the rarer.
         title: Positive
       ties:
         default: fair
@@ -724,11 +724,10 @@ $defs:
         title: Stratify
       group:
         anyOf:
-        - {type: string}
-        - {type: integer}
+        - {}
         - {type: 'null'}
         default: null
-        description: A column whose rows stay on one side.
+        description: A column, or several, whose rows with the same value stay on one side.
         title: Group
     title: Split
     type: object

@@ -5,7 +5,6 @@ import numpy as np
 from nearkin.methods.scores import Outcome
 from nearkin.methods.votes import Prediction
 
-
 _LONGEST_TAIL = 2  # a new record error is seldom more than this many times the old one
 
 

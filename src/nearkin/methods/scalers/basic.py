@@ -7,6 +7,10 @@ import numpy as np
 
 from nearkin.methods.scalers.encoding import Encoded
 
+_SAMPLED_CELLS = 4_000_000
+_SKEWED = 1.0
+_QUARTILES_APART = 1.349  # standard deviations, in a normal distribution
+
 
 @dataclass(frozen=True)
 class Training:
@@ -20,6 +24,14 @@ class Training:
 
     def numeric_blocks(self) -> Iterator[np.ndarray]:
         return (block.dense[:, : self.numeric] for block in self.blocks())
+
+    def sampled_numbers(self) -> np.ndarray:
+        """The numeric columns of evenly spaced rows, enough for a median or a skew."""
+        step, start, parts = 1 + self.rows * max(40, self.numeric) // _SAMPLED_CELLS, 0, []
+        for block in self.numeric_blocks():
+            parts.append(block[-start % step :: step].copy())
+            start += len(block)
+        return np.vstack(parts)
 
 
 def shift_and_divide(learnt: np.ndarray, rows: Encoded) -> None:
@@ -64,6 +76,39 @@ def fit_standard(training: Training) -> np.ndarray:
     squares = sum(np.square(block - mean).sum(axis=0) for block in training.numeric_blocks())
     varies = (high > low) & (squares > 0)
     return np.concatenate([mean, np.where(varies, np.sqrt(squares / training.rows), np.inf)])
+
+
+def fit_robust(training: Training) -> np.ndarray:
+    """The median, and the spread of the middle half; or of all rows, where most are equal."""
+    numbers = training.sampled_numbers()
+    low, median, high = np.quantile(numbers, [0.25, 0.5, 0.75], axis=0)
+    deviation = fit_standard(training)[training.numeric :]
+    return np.concatenate(
+        [median, np.where(high > low, (high - low) / _QUARTILES_APART, deviation)]
+    )
+
+
+def _skew(values: np.ndarray) -> float:
+    centred = (values - values.mean()) / np.ptp(values)
+    return float((centred**3).mean() / centred.std() ** 3)
+
+
+def fit_log(training: Training) -> np.ndarray:
+    """For each skewed column, the size below which its scale stays even. It is 0 for the others."""
+    knees = np.zeros(training.numeric)
+    for column, values in enumerate(training.sampled_numbers().T):
+        if len(np.unique(values)) > 2 and (skew := _skew(values)) > _SKEWED and values.max() > 0:
+            positive = values[values > 0]
+            is_positive = len(positive) == len(values)
+            knee = positive.min() / 100 if is_positive else np.quantile(positive, 0.1)
+            knees[column] = knee if abs(_skew(np.arcsinh(values / knee))) < skew else 0
+    return knees
+
+
+def take_logs(learnt: np.ndarray, rows: Encoded) -> None:
+    """asinh is a logarithm that also takes zero and negative amounts."""
+    skewed = np.flatnonzero(learnt)
+    rows.dense[:, skewed] = np.arcsinh(rows.dense[:, skewed] / learnt[skewed])
 
 
 def fit_tfidf(training: Training) -> np.ndarray:

@@ -44,6 +44,14 @@ STEPS = {
             basic.shift_and_divide,
             needs_numbers=True,
         ),
+        Step(
+            "robust",
+            "scaled by their median and quartiles",
+            basic.fit_robust,
+            basic.shift_and_divide,
+            needs_numbers=True,
+        ),
+        Step("log", "put on a log scale where skewed", basic.fit_log, basic.take_logs),
         Step("normalize", "scaled to rows of unit length", None, basic.normalize),
         Step(
             "tfidf", "weighted by inverse document frequency", basic.fit_tfidf, basic.weigh_columns
