@@ -102,6 +102,8 @@ $defs:
         default: [nearest]
         description: 'How sample pictures are drawn: a row for each of nearest, bilinear, bicubic.'
         title: Interpolation
+      examples: {default: true, description: Show a few single rows in the report. `false` keeps every
+          row's values out of it., title: Examples, type: boolean}
       timings: {default: false, description: 'Also build timings.csv, which differs from run to run.',
         title: Timings, type: boolean}
       shards:
@@ -288,6 +290,8 @@ $defs:
         default: [nearest]
         description: 'How sample pictures are drawn: a row for each of nearest, bilinear, bicubic.'
         title: Interpolation
+      examples: {default: true, description: Show a few single rows in the report. `false` keeps every
+          row's values out of it., title: Examples, type: boolean}
       timings: {default: false, description: 'Also build timings.csv, which differs from run to run.',
         title: Timings, type: boolean}
       shards:

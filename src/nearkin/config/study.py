@@ -75,6 +75,9 @@ class StudyConfig(Section):
     interpolation: Choices[Interpolation] = setting(
         ["nearest"], "How sample pictures are drawn: a row for each of nearest, bilinear, bicubic."
     )
+    examples: bool = setting(
+        True, "Show a few single rows in the report. `false` keeps every row's values out of it."
+    )
     timings: bool = setting(False, "Also build timings.csv, which differs from run to run.")
     shards: Count | None = setting(
         None,
