@@ -11,7 +11,7 @@ import pytest
 from nearkin.data.prepare.kinds import Kind, guess_kind
 from nearkin.data.read.dates import read_dates
 from nearkin.data.read.frames import frame_table
-from nearkin.data.read.sources import apply_notation
+from nearkin.data.read.markers import apply_notation
 
 
 def only_column(values):

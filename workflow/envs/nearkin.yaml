@@ -1,4 +1,4 @@
-# For --software-deployment-method conda. Jobs take the library itself from the checkout.
+# For --software-deployment-method conda. Jobs borrow nearkin itself from where Snakemake runs.
 channels:
   - conda-forge
 dependencies:

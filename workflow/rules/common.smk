@@ -16,6 +16,7 @@ from nearkin.config import settings as stage
 from nearkin.figures.catalogue import FIGURE_JOBS
 from nearkin.jobs import resources as needs
 from nearkin.jobs.ending import end_run
+from nearkin.jobs.library import lent_library
 from nearkin.jobs.locks import announce_run
 from nearkin.jobs.plan import Plan
 from nearkin.jobs.snakemake_state import SnakemakeState
@@ -25,6 +26,11 @@ from nearkin.report.contents import report_parts, variant_tables
 ENVIRONMENT = "../envs/nearkin.yaml"
 STARTED = time.time()
 STATE = SnakemakeState(workflow, checkpoints)
+if STATE.uses_storage:  # the settings files are written while planning, where no plugin sees them
+    sys.exit(
+        "nearkin: Storage plugins are not supported. Run without --default-storage-provider, "
+        "on a file system that all the jobs share."
+    )
 announce_run()
 
 
@@ -151,7 +157,8 @@ def figure_outputs(figures):
 
 def script(name):
     """The command that runs scripts/<name>.py on the job's files."""
-    library = ["env", f"PYTHONPATH={SOURCE}"] if SOURCE.is_dir() else []
+    folder = SOURCE if SOURCE.is_dir() else lent_library() if STATE.uses_conda else None
+    library = ["env", f"PYTHONPATH={folder}"] if folder else []
     python = "python" if STATE.uses_conda else sys.executable
     start = shlex.join([*library, python, f"{STATE.home}/scripts/{name}.py"])
     return start.replace("{", "{{").replace("}", "}}") + " {log:q} {input:q} --output {output:q}"

@@ -27,6 +27,10 @@ class SnakemakeState:
     def uses_conda(self) -> bool:
         return any(m.name == "CONDA" for m in self._workflow.deployment_settings.deployment_method)
 
+    @property
+    def uses_storage(self) -> bool:
+        return bool(self._workflow.storage_settings.default_storage_provider)
+
     def is_built(self, path: str) -> bool:
         """Whether some rule, perhaps of a host workflow, has this output."""
         return any(rule.is_producer(path) for rule in self._workflow.rules)

@@ -10,8 +10,9 @@ import numpy as np
 from nearkin.common.errors import InputError
 from nearkin.data.read.arrays import array_table
 from nearkin.data.read.layout import Expectation
+from nearkin.data.read.markers import apply_notation
 from nearkin.data.read.matrices import is_sparse
-from nearkin.data.read.sources import apply_notation, read_source
+from nearkin.data.read.sources import read_source
 from nearkin.data.read.table import Source, Table
 
 Frames = Mapping[str, Table]  # by the name that stands for each in the settings
