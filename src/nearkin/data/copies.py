@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nearkin.data.dataset import Features
+from nearkin.data.dataset import Dataset, Features
 
 _CELLS_AT_ONCE = 1_000_000
 _ROWS_EXAMINED, _COLUMNS_EXAMINED = 5000, 200
@@ -24,6 +24,16 @@ def equal_means_copied(features: Features) -> bool:
         rows = np.unique(column[distinct], return_counts=True)[1]
         chance *= (rows * (rows - 1.0)).sum() / max(1, len(distinct) * (len(distinct) - 1))
     return bool(len(distinct) >= 20 and chance * len(features) < 0.01)
+
+
+def equal_rows_agree(dataset: Dataset) -> bool:
+    """Whether rows with equal features have the same target too, as true copies would."""
+    assert dataset.target is not None
+    _, first, kind = np.unique(
+        fingerprints(dataset.features), return_index=True, return_inverse=True
+    )
+    differing = np.count_nonzero(dataset.target != dataset.target[first][kind])
+    return bool(differing <= 0.02 * (len(kind) - len(first)))
 
 
 def fingerprints(features: Features) -> np.ndarray:

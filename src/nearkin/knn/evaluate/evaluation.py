@@ -7,6 +7,7 @@ from typing import NotRequired, TypedDict
 from nearkin.common.files import write_json
 from nearkin.common.inputs import Inputs
 from nearkin.common.tables import Columns, write_table
+from nearkin.knn.evaluate.misses import Misses
 from nearkin.knn.tune.tuning import ValidationScore
 from nearkin.methods.candidate import Candidate
 
@@ -64,6 +65,7 @@ class Summary(TypedDict):
     best_by_test_split: NotRequired[list[Candidate]]
     comparison: NotRequired[Comparison]
     mistakes: NotRequired[list[Mistake]]
+    misses: NotRequired[Misses]
 
 
 @dataclass(frozen=True)

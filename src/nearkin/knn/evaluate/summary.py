@@ -6,7 +6,7 @@ import numpy as np
 
 from nearkin.common.tables import Columns
 from nearkin.config.settings import EvaluateSettings
-from nearkin.data.copies import equal_means_copied
+from nearkin.data.copies import equal_means_copied, equal_rows_agree
 from nearkin.data.dataset import Dataset
 from nearkin.knn.evaluate import cautions
 from nearkin.knn.evaluate.baseline import constant_outcome, verdict
@@ -14,6 +14,7 @@ from nearkin.knn.evaluate.candidates import scored_candidates
 from nearkin.knn.evaluate.duplicates import copies_training_row
 from nearkin.knn.evaluate.evaluation import Evaluation, Mistake, Summary
 from nearkin.knn.evaluate.leaks import Leaks
+from nearkin.knn.evaluate.misses import describe_misses
 from nearkin.knn.evaluate.scoring import Scoring, resampling_of
 from nearkin.knn.split.splits import Design
 from nearkin.knn.tune.held_out import HeldOut
@@ -81,7 +82,7 @@ def evaluate(
         *cautions.leak_cautions(summary, leaks),
         *design.cautions,
         *cautions.size_cautions(summary, held_out),
-        *cautions.duplicate_cautions(summary, are_copies),
+        *cautions.duplicate_cautions(summary, are_copies and equal_rows_agree(dataset)),
         *cautions.verdict_cautions(summary),
         *description.cautions,
         *chosen.notes,
@@ -91,6 +92,9 @@ def evaluate(
         summary["positive"] = None if positive is None else classes[positive]
         summary["error_intervals"] = scoring.error_intervals(outcome)
         summary["training_rows"] = dict(zip(classes, held_out.class_sizes.mean(0), strict=True))
+    if not held_out.classes:
+        predicted = outcome.prediction.predicted
+        summary["misses"] = describe_misses(held_out.target, held_out.actual, predicted)
     if design.test and len(splits) > 1:
         summary["best_by_test_split"] = candidates["chosen"].by_split
     if settings.compare:
