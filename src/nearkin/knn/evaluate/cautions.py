@@ -48,14 +48,15 @@ def verdict_cautions(summary: Summary) -> list[str]:
     ]
 
 
-def duplicate_cautions(summary: Summary, are_copies: bool) -> list[str]:
+def duplicate_cautions(summary: Summary, is_no_chance: bool, are_copies: bool) -> list[str]:
+    """Rows are only called copies if their targets are equal too."""
     name, fresh, rows = summary["score"], summary["without_duplicates"], summary["scored_rows"]
     if fresh is None:
         return []
     score, without = summary["scores"][name], fresh["scores"].get(name, math.nan)
     gain = SCORES[name].sign * (score - without)
     is_flattered = gain > _NOTICEABLE * abs(score - summary["baseline"][name])
-    if not is_flattered and not (are_copies and fresh["duplicates"] >= rows / 10):
+    if not is_flattered and not (is_no_chance and fresh["duplicates"] >= rows / 10):
         return []
     relation = "are copies of" if are_copies else "have the same inputs as"
     rest = f" Without them, {SCORES[name].title} is {number(without)}." * math.isfinite(without)

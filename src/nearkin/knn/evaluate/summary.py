@@ -82,7 +82,7 @@ def evaluate(
         *cautions.leak_cautions(summary, leaks),
         *design.cautions,
         *cautions.size_cautions(summary, held_out),
-        *cautions.duplicate_cautions(summary, are_copies and equal_rows_agree(dataset)),
+        *cautions.duplicate_cautions(summary, are_copies, are_copies and equal_rows_agree(dataset)),
         *cautions.verdict_cautions(summary),
         *description.cautions,
         *chosen.notes,
