@@ -73,6 +73,11 @@ class KnnResult(Result):
     def _suspects(self) -> Columns:
         return find_suspects(self.model, slice_of(stage.SuspectSettings, self.config))
 
+    def _answer_tables(self) -> dict[str, Columns]:
+        if not self.dataset.description.classes:
+            return {}
+        return {"classes.csv": tabulate_classes(self._evaluation).classes}
+
     def _typed(self, table: Columns, *names: str) -> Columns:
         description = self.dataset.description
         return table | {

@@ -89,16 +89,26 @@ class Result(ABC):
 
     def _lines(self) -> list[str]:
         lines = answer_lines(self.summary.get("target") or "clusters", self.summary)
+        return lines + self._about_the_task()
+
+    def _about_the_task(self) -> list[str]:
         if reason := self.arguments.task_reason:
-            lines.append(f"The task is {self.config.task}, because {reason}; `task=` changes it.")
-        return lines
+            return [f"The task is {self.config.task}, because {reason}; `task=` changes it."]
+        return []
 
     def __repr__(self) -> str:
         return "\n".join(self._lines())
 
     def _repr_html_(self) -> str:
-        answer, *rest = map(escape, self._lines())
-        return f"<p><strong>{answer}</strong></p>" + "".join(f"<p>{line}</p>" for line in rest)
+        from nearkin.report.pages import first_screen
+
+        config, tables = as_written(self.config), self._answer_tables()
+        about_the_task = "".join(f"<p>{escape(line)}</p>" for line in self._about_the_task())
+        return first_screen(self.summary, self.dataset, config, tables) + about_the_task
+
+    def _answer_tables(self) -> dict[str, Columns]:
+        """The tables that a report's first screen draws on, by their file's name."""
+        return {}
 
     def save(self, folder: str | PathLike[str]) -> Path:
         """Write the files of results/<study>/ to `folder`, and return the report's path."""
@@ -118,10 +128,16 @@ class Result(ABC):
         written = Inputs([*folder.glob("*.*"), *folder.glob("kmeans/*"), *folder.glob("dataset/*")])
         for job in dict.fromkeys(record.job for record in figures_of(config, data)):
             draw_figures(job, written, slice_of(FigureSettings, config), folder)
-        parts = Inputs(
-            folder / name for name in ["dataset/dataset.json", *report_parts(config, data)]
+        parts = [*folder.glob("dataset/*"), *(folder / name for name in report_parts(config, data))]
+        settings = ReportSettings(
+            folder.resolve().name,
+            as_written(config),
+            hashes={},
+            has_index=False,
+            frames=list(self.arguments.given),
+            target_is_apart=self.arguments.target is not None,
         )
-        write_report(folder, parts, ReportSettings(folder.resolve().name, as_written(config), {}))
+        write_report(folder, Inputs(parts), settings)
         return folder / "report.html"
 
     def _save_variants(self, folder: Path) -> None:

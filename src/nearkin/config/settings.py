@@ -188,3 +188,6 @@ class ReportSettings:
     name: str
     config: dict[str, Any]  # the whole config, as the page prints it
     hashes: dict[str, str | None]  # of the data files
+    has_index: bool = True  # whether results/index.html lists it
+    frames: list[str] = field(default_factory=list)  # the stand-ins for rows that came from Python
+    target_is_apart: bool = False  # the target came from Python as values, and not as a name

@@ -11,9 +11,11 @@ _RECORDS = (
         tasks=KNN,
         job="tuning",
         section="tuning",
-        caption="The validation score against k. Each panel varies one part of the setting and "
-        "keeps the rest as chosen. The ring marks the choice. Bars reach one standard deviation "
-        "over the repeats or folds, so lines within each other's bars are hard to tell apart.",
+        caption="How the validation score changes with k, the number of neighbours that vote. The "
+        "ring marks the choice.",
+        is_trivial=lambda written: all(
+            len(written[part]) == 1 for part in ("scalers", "distances", "k", "weights")
+        ),
     ),
     FigureRecord(
         name="scaler_by_distance",
@@ -24,6 +26,7 @@ _RECORDS = (
         section="tuning",
         caption="The best validation score of each scaler and distance, over every k and "
         "weighting. Darker is better, and the frame marks the choice.",
+        is_trivial=lambda written: len(written["scalers"]) == len(written["distances"]) == 1,
     ),
     FigureRecord(
         name="error_by_k",
@@ -33,8 +36,7 @@ _RECORDS = (
         job="training_error",
         section="tuning",
         caption="The error on the training rows, where each row is its own nearest neighbour, and "
-        "on the rows held out for validation. Bars reach one standard deviation over the repeats "
-        "or folds. A wide gap means that the model fits noise.",
+        "on the rows held out for validation. A wide gap means that the model fits noise.",
         applies=lambda config, data: config.training_error,
     ),
     FigureRecord(
@@ -44,9 +46,9 @@ _RECORDS = (
         tasks=KNN,
         job="weights",
         section="tuning",
-        caption="The weights that the scaler learnt for the heaviest columns, as the mean and the "
-        "standard deviation over the validation splits. A column near zero barely affects the "
-        "distance.",
+        caption="The weights that a scaler learnt for the heaviest columns, as the mean and the "
+        "standard deviation over the validation splits. A column near zero barely affects that "
+        "scaler's distances.",
         applies=lambda config, data: any(map(ranks_columns, config.scalers)),
     ),
     FigureRecord(
@@ -56,8 +58,8 @@ _RECORDS = (
         tasks=CLASSIFY,
         job="classes",
         section="scores",
-        caption="Held-out rows by their actual and their predicted class. Right answers lie on the "
-        "diagonal. With repeats, counts are the mean of one repeat.",
+        caption="The rows that the model had not seen, by their actual and their predicted class. "
+        "Right answers lie on the diagonal.",
     ),
     FigureRecord(
         name="curves",
@@ -66,9 +68,9 @@ _RECORDS = (
         tasks=CLASSIFY,
         job="classes",
         section="scores",
-        caption="What happens as the vote share needed to name a class is lowered. A curve near "
-        "the top is better, and the dotted line is chance. With more than two classes, each of the "
-        "hardest eight is set against the rest, and the areas are means over all classes.",
+        caption="What happens as fewer votes are needed to name a class: more of its rows are "
+        "found, and more false alarms are raised. A curve near the top is better, and the dotted "
+        "line is guessing.",
     ),
     FigureRecord(
         name="predicted_against_actual",
@@ -76,9 +78,10 @@ _RECORDS = (
         reads=("predictions.csv", "summary.json"),
         tasks=REGRESS,
         job="residuals",
-        section="scores",
-        caption="Each held-out row's prediction against its actual value. k-NN averages "
-        "neighbours, so it pulls extreme values towards the middle.",
+        section="misses",
+        caption="Each point is a row that the model had not seen. k-NN averages neighbours, so it "
+        "pulls extreme values towards the middle.",
+        shows_rows=True,
     ),
     FigureRecord(
         name="residuals",
@@ -86,9 +89,10 @@ _RECORDS = (
         reads=("predictions.csv", "summary.json"),
         tasks=REGRESS,
         job="residuals",
-        section="scores",
-        caption="The errors of the held-out predictions, and their distribution. A trend or a "
-        "funnel shows where the model is biased or less sure.",
+        section="misses",
+        caption="The error of each prediction, and how common each size of error is. A slope "
+        "shows where the model runs high or low, and a funnel where it is less sure.",
+        shows_rows=True,
     ),
     FigureRecord(
         name="regions",
@@ -99,6 +103,7 @@ _RECORDS = (
         section="scores",
         caption="The rows, over the answer that the saved model gives at each point of the plane.",
         applies=lambda config, data: len(data.numeric) == 2 and not (data.levels or data.is_sparse),
+        shows_rows=True,
     ),
     FigureRecord(
         name="samples",
@@ -107,9 +112,9 @@ _RECORDS = (
         tasks=CLASSIFY,
         job="images",
         section="data",
-        caption="One picture of each class. The interpolation changes only the drawing: distances "
-        "use the pixels as they are.",
+        caption="One picture of each class.",
         applies=has_pictures,
+        shows_rows=True,
     ),
     FigureRecord(
         name="mistakes",
@@ -117,10 +122,11 @@ _RECORDS = (
         reads=("dataset", "summary.json"),
         tasks=CLASSIFY,
         job="images",
-        section="scores",
-        caption="Held-out pictures that were misread (top), each above its nearest training "
-        "pictures and their classes.",
+        section="examples",
+        caption="Pictures that were misread (left), each beside its nearest training pictures and "
+        "their classes.",
         applies=has_pictures,
+        shows_rows=True,
     ),
     FigureRecord(
         name="centroids",
@@ -151,6 +157,7 @@ _RECORDS = (
         section="clusters",
         caption="The rows, marked by cluster. With more than two columns they are projected on the "
         "plane of most variance, where clusters may overlap that are apart in the data.",
+        shows_rows=True,
     ),
     FigureRecord(
         name="elbow",
@@ -199,13 +206,11 @@ _RECORDS = (
     FigureRecord(
         name="variants",
         draw="variants.variants",
-        reads=("variants.json",),
+        reads=("variants.json", "summary.json"),
         tasks=KNN + CLUSTER,
         job="variants",
         section="variants",
-        caption="The study repeated for each value of a setting. For k-NN, lines give each "
-        "distance's best validation score with one standard deviation, and stars the test score "
-        "with its interval. For clusters, bars give the cost.",
+        caption="The study repeated for each value of a setting.",
         applies=lambda config, data: bool(config.vary),
     ),
 )

@@ -6,7 +6,16 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from nearkin.common.tables import Columns
-from nearkin.figures.style import MUTED, SEQUENTIAL, new_figure, series, shorten, shorten_all
+from nearkin.figures.style import (
+    MUTED,
+    SEQUENTIAL,
+    line_length,
+    new_figure,
+    remark,
+    series,
+    shorten,
+    shorten_all,
+)
 
 _MOST_NUMBERED, _MOST_NAMED = 20, 60
 
@@ -14,7 +23,7 @@ _MOST_NUMBERED, _MOST_NAMED = 20, 60
 def confusion(table: Columns, summary: dict[str, Any]) -> Figure:
     names = shorten_all(table["actual"], 22)
     counts = np.column_stack([column for name, column in table.items() if name != "actual"])
-    longest = max(map(len, names))
+    longest = line_length(names)
     side = min(10.5, 3.6 + 0.25 * len(names) + 0.06 * longest)
     title = f"{summary['scores']['accuracy']:.1%} of the {summary['scored_on']} rows are right"
     figure, [axes] = new_figure(title, (max(6.5, side + 1.2), side))
@@ -43,14 +52,16 @@ def confusion(table: Columns, summary: dict[str, Any]) -> Figure:
     axes.set_yticks(ticks, labels, **small)
     axes.set(xlabel="Predicted class", ylabel="Actual class")
     axes.grid(False)
+    if summary["repeats"] > 1:
+        remark(figure, f"Counts are the mean over the {summary['repeats']} repeats.")
     return figure
 
 
 def curves(table: Columns, summary: dict[str, Any]) -> Figure:
     names = list(dict.fromkeys(table["class"]))
-    title = "How well vote shares rank the rows"
+    title = "How well the model picks out each class"
     if summary["positive"] is not None:
-        title += f" of '{shorten(summary['positive'])}'"
+        title = f"How well the model picks out '{shorten(summary['positive'], 40)}'"
     figure, (roc, precision) = new_figure(title, (8.5, 4.6), 1, 2)
     lines = []
     for position, name in enumerate(names):
@@ -63,12 +74,17 @@ def curves(table: Columns, summary: dict[str, Any]) -> Figure:
         name: f"{value:.3f}" for name, value in summary["scores"].items() if value is not None
     }
     span = {"xlim": (-0.02, 1.02), "ylim": (-0.02, 1.02)}
-    roc.set(xlabel="False positive rate", ylabel="True positive rate", title="ROC", **span)
-    precision.set(xlabel="Recall", ylabel="Precision", title="Precision and recall", **span)
+    found = "Share of the class found (recall)"
+    roc.set(xlabel="Share of other rows falsely flagged", ylabel=found, title="ROC", **span)
+    right = "Share of flags that are right (precision)"
+    precision.set(xlabel=found, ylabel=right, title="Precision and recall", **span)
     if "roc_auc" in scores:
         roc.set_title(f"ROC: area {scores['roc_auc']}")
     if "average_precision" in scores:
         precision.set_title(f"Average precision {scores['average_precision']}")
     if len(names) > 1:
         figure.legend(lines, shorten_all(names, 20), loc="outside lower center", ncols=4)
+        is_all = len(names) == len(summary["training_rows"])
+        which = "class" if is_all else f"of the {len(names)} hardest classes"
+        remark(figure, f"Each {which} is set against the rest; the titles give means over all.")
     return figure

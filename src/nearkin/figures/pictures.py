@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from nearkin.data.dataset import Dataset
-from nearkin.figures.style import ANSWER, new_figure, shorten
+from nearkin.figures.style import ANSWER, new_figure, remark, shorten
 
 _MOST_SAMPLES = 12
 
@@ -36,7 +36,11 @@ def samples(dataset: Dataset, interpolations: Sequence[str]) -> Figure:
     for index, axes in enumerate(panels):
         row, column = divmod(index, len(firsts))
         name = _draw_row(axes, dataset, firsts[column], interpolations[row])
-        axes.set(title=name if row == 0 else "", ylabel=interpolations[row] if column == 0 else "")
+        axes.set_title(name if row == 0 else "")
+        if column == 0 and len(interpolations) > 1:
+            axes.set_ylabel(interpolations[row])
+    if list(interpolations) != ["nearest"]:
+        remark(figure, "Smoothing changes only the drawing: distances use the pixels as they are.")
     return figure
 
 
@@ -46,17 +50,18 @@ def mistakes(dataset: Dataset, summary: dict[str, Any]) -> Figure:
         figure, [axes] = new_figure("No held-out picture was misread", (6, 0.6))
         axes.set_axis_off()
         return figure
-    depth = 1 + len(wrong[0]["neighbours"])
-    size = (max(6, 1.15 * len(wrong)), 0.7 + 1.05 * depth)
+    across = 1 + len(wrong[0]["neighbours"])
+    size = (6.5, 0.6 + 1.15 * len(wrong))
     figure, panels = new_figure(
-        "Misread pictures, above their nearest neighbours", size, depth, len(wrong)
+        "Misread pictures, beside their nearest neighbours", size, len(wrong), across
     )
-    for column, mistake in enumerate(wrong):
-        top, *below = panels[column :: len(wrong)]
-        actual = _draw_row(top, dataset, mistake["position"])
+    figure.set_gid("rows")
+    for row, mistake in enumerate(wrong):
+        first, *beside = panels[row * across : (row + 1) * across]
+        actual = _draw_row(first, dataset, mistake["position"])
         read_as = shorten(dataset.description.classes[mistake["predicted"]], 11)
-        top.set_title(f"{actual}\nread as {read_as}", color=ANSWER, fontsize=9)
-        top.spines[:].set(color=ANSWER, linewidth=1.5)
-        for axes, neighbour in zip(below, mistake["neighbours"], strict=True):
+        first.set_title(f"{actual}, read\nas {read_as}", color=ANSWER, fontsize=9, pad=2)
+        first.spines[:].set(color=ANSWER, linewidth=1.5)
+        for axes, neighbour in zip(beside, mistake["neighbours"], strict=True):
             axes.set_title(_draw_row(axes, dataset, neighbour), fontsize=9, pad=2)
     return figure

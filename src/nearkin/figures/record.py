@@ -22,8 +22,10 @@ class FigureRecord:
     tasks: tuple[str, ...]
     job: str  # figures with the same job are drawn in one process, by the rule plot_<job>
     section: str  # of the report
-    caption: str
+    caption: str  # true of every study; the function adds the rest with `remark`
     applies: Callable[[Any, Description], bool] = lambda config, data: True  # by resolved config
+    shows_rows: bool = False  # it draws single rows, so `examples: false` keeps it off the page
+    is_trivial: Callable[[Any], bool] = lambda written: False  # under this config, as a page has it
 
     @property
     def module(self) -> str:
@@ -31,7 +33,7 @@ class FigureRecord:
 
     @property
     def files(self) -> list[str]:
-        return [f"figures/{self.name}.{kind}" for kind in ("png", "pdf")]
+        return [f"figures/{self.name}.png", f"figures/{self.name}.pdf", f"phone/{self.name}.png"]
 
     def is_for(self, config: Any, data: Description) -> bool:
         return config.task in self.tasks and self.applies(config, data)

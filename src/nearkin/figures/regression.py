@@ -5,7 +5,8 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from nearkin.common.tables import Columns
-from nearkin.figures.style import ANSWER, new_figure, shorten, thinned
+from nearkin.common.words import amount, number
+from nearkin.figures.style import ANSWER, MUTED, new_figure, remark, shorten, thinned
 
 
 def _scatter(axes: Any, predictions: Columns, x: str, y: str) -> None:
@@ -17,6 +18,14 @@ def _scatter(axes: Any, predictions: Columns, x: str, y: str) -> None:
         axes.set_title(f"a sample of {len(rows):,} of {len(predictions[x]):,} predictions")
 
 
+def _group_thousands(axes: Any) -> None:
+    for axis in (axes.xaxis, axes.yaxis):
+        low, high = axis.get_view_interval()
+        if 10_000 <= high - low < 1e10:
+            axis.set_major_formatter("{x:,.0f}")
+            axis.get_major_locator().set_params(nbins=6)
+
+
 def predicted_against_actual(predictions: Columns, summary: dict[str, Any]) -> Figure:
     r2, target = summary["scores"]["r2"], shorten(summary["target"], 40)
     title = "Predicted against actual" + ("" if r2 is None else f": R² = {r2:.3f}")
@@ -25,12 +34,17 @@ def predicted_against_actual(predictions: Columns, summary: dict[str, Any]) -> F
     ends = [predictions["actual"].min(), predictions["actual"].max()]
     axes.plot(ends, ends, color=ANSWER, label="a perfect prediction")
     axes.set(xlabel=f"Actual {target}", ylabel=f"Predicted {target}")
+    for pile in summary["misses"]["piles"]:
+        value = number(pile["value"])
+        axes.axvline(pile["value"], color=MUTED, ls=":", label=f"the {pile['end']} value, {value}")
+        remark(figure, f"The upright stripe is the many rows recorded as exactly {value}.")
     axes.legend(loc="upper left")
+    _group_thousands(axes)
     return figure
 
 
 def residuals(predictions: Columns, summary: dict[str, Any]) -> Figure:
-    title = f"Predictions miss by {summary['scores']['mae']:,.5g} on average"
+    title = f"Predictions miss by {amount(summary['scores']['mae'])} on average"
     figure, (spread, counts) = new_figure(title, (8, 4.2), 1, 2, sharey=True, width_ratios=[3, 1])
     _scatter(spread, predictions, "predicted", "residual")
     counts.hist(predictions["residual"], bins=40, orientation="horizontal")
@@ -38,4 +52,8 @@ def residuals(predictions: Columns, summary: dict[str, Any]) -> Figure:
         axes.axhline(0, color=ANSWER)
     spread.set(xlabel=f"Predicted {shorten(summary['target'], 40)}", ylabel="Actual − predicted")
     counts.set(xlabel="Rows")
+    _group_thousands(spread)
+    for pile in summary["misses"]["piles"]:
+        value = number(pile["value"])
+        remark(figure, f"The slanting stripe is the many rows recorded as exactly {value}.")
     return figure

@@ -1,16 +1,12 @@
-"""The one look of every figure, and saving it."""
+"""The one look of every figure."""
 
-from collections.abc import Iterable, Sequence
-from itertools import takewhile
-from pathlib import Path
+from collections.abc import Iterable
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
-
-from nearkin.common.files import writing
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#8C8C8C")
@@ -56,35 +52,48 @@ def series(position: int) -> dict[str, Any]:
     return {"color": COLOURS[position % len(COLOURS)], "marker": MARKERS[position % len(MARKERS)]}
 
 
+def remark(figure: Figure, sentence: str) -> None:
+    """Add to the figure's caption what is true only of this study."""
+    figure.set_label(f"{figure.get_label()} {sentence}".strip())
+
+
 def shorten(text: object, most: int = 28) -> str:
-    """A user's name on one line, with its middle left out if it is long."""
+    """A user's name on one line of `most` letters, or on two if it needs them.
+
+    Leaving a word out can reverse the meaning, so the lines may grow to twice that length first,
+    and only then is the end cut off.
+    """
     line = " ".join(str(text).split())
-    return line if len(line) <= most else f"{line[: most - most // 3 - 1]}…{line[-(most // 3) :]}"
+    if len(line) <= most:
+        return line
+    if len(line) > 4 * most:
+        line = f"{line[: 4 * most - 1]}…"
+    middle = len(line) // 2
+    spaces = [i for i, c in enumerate(line) if c in " _" and abs(i - middle) <= len(line) / 4]
+    if not spaces and len(line) <= 1.5 * most:
+        return line
+    cut = min(spaces, key=lambda i: abs(i - middle), default=middle) + 1
+    return f"{line[:cut].rstrip()}\n{line[cut:]}"
 
 
 def shorten_all(texts: Iterable[object], most: int = 28) -> list[str]:
-    """Names that stay distinct: if `shorten` would merge some, their shared first words go."""
-    lines = [" ".join(str(text).split()) for text in texts]
-    short = [shorten(line, most) for line in lines]
-    if len(set(short)) < len(set(lines)):
-        words = [line.split() for line in lines]
-        shared = len(
-            list(takewhile(lambda column: len(set(column)) == 1, zip(*words, strict=False)))
-        )
-        short = [shorten("…" * (shared > 0) + " ".join(line[shared:]), most) for line in words]
-    if len(set(short)) < len(set(lines)):
+    """Names that stay distinct: if some differ only where they were cut, all get a number."""
+    names = list(map(str, texts))
+    short = [shorten(name, most) for name in names]
+    if len(set(short)) < len(set(names)):
         short = [f"{position}: {name}" for position, name in enumerate(short, 1)]
     return short
+
+
+def line_count(names: Iterable[str]) -> int:
+    """The lines that the tallest of these shortened names takes."""
+    return max((1 + name.count("\n") for name in names), default=1)
+
+
+def line_length(names: Iterable[str]) -> int:
+    return max((len(line) for name in names for line in name.split("\n")), default=0)
 
 
 def thinned(count: int, most: int = 5000) -> np.ndarray:
     """Which of many points to draw: a fixed sample."""
     return np.random.default_rng(0).choice(count, min(count, most), replace=False)
-
-
-def save(figure: Figure, paths: Sequence[Path]) -> None:
-    for path in paths:
-        undated = {"CreationDate": None} if path.suffix == ".pdf" else None
-        with writing(path) as stream:
-            figure.savefig(stream, format=path.suffix[1:], metadata=undated)
-        figure.set_layout_engine("none")  # the layout is settled, and costs as much as the drawing

@@ -8,7 +8,16 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from nearkin.common.tables import Columns
-from nearkin.figures.style import ANSWER, SEQUENTIAL, new_figure, series, shorten, shorten_all
+from nearkin.figures.style import (
+    ANSWER,
+    SEQUENTIAL,
+    line_count,
+    new_figure,
+    remark,
+    series,
+    shorten,
+    shorten_all,
+)
 from nearkin.methods.scores import ERROR_SCORE, SCORES
 
 _AXES = ("scaler", "distance", "weights")
@@ -37,6 +46,16 @@ def _curve(
         bar.set_alpha(0.4)
     axes.set_xlabel("k (neighbours)")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+
+
+def _explain_bars(figure: Figure, choice: dict[str, Any]) -> None:
+    validation = choice["validation"]
+    if validation["std"] and validation["std_over"] != "rows":
+        remark(
+            figure,
+            f"Bars reach one standard deviation over the {validation['std_over']}, so lines within "
+            "each other's bars are hard to tell apart.",
+        )
 
 
 def _mark_choice(axes: Any, k: int, value: float) -> None:
@@ -77,6 +96,9 @@ def score_by_k(tuning: Columns, choice: dict[str, Any]) -> Figure:
             loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=2 if len(varied) > 1 else 4
         )
     panels[0].set_ylabel(f"Validation {name}")
+    if len(varied) > 1:
+        remark(figure, "Each panel varies one part of the setting, and keeps the rest as chosen.")
+    _explain_bars(figure, choice)
     return figure
 
 
@@ -128,20 +150,23 @@ def error_by_k(tuning: Columns, choice: dict[str, Any]) -> Figure:
     _mark_choice(axes, best["k"], tuning["error"][rows][tuning["k"][rows] == best["k"]][0])
     axes.set(ylabel=name[0].upper() + name[1:], title=", ".join(best[key] for key in _AXES))
     figure.legend(loc="outside lower center", ncols=2)
+    _explain_bars(figure, choice)
     return figure
 
 
 def feature_weights(weights: Columns) -> Figure:
     scalers = list(dict.fromkeys(weights["scaler"]))
     shown = [np.flatnonzero(weights["scaler"] == scaler)[:_MOST_WEIGHTS] for scaler in scalers]
-    size = (max(7, 4.5 * len(scalers)), 1.6 + 0.22 * max(map(len, shown)))
-    title = f"'{shorten(weights['feature'][0])}' weighs most"
+    names = [shorten_all(weights["feature"][rows], 32) for rows in shown]
+    bar = 0.08 + 0.14 * max(map(line_count, names))
+    size = (max(7, 4.5 * len(scalers)), 1.6 + bar * max(map(len, shown)))
+    title = f"'{shorten(weights['feature'][0], 50)}' weighs most"
     figure, panels = new_figure(title, size, 1, len(scalers))
-    for scaler, rows, axes in zip(scalers, shown, panels, strict=True):
+    for scaler, rows, labels, axes in zip(scalers, shown, names, panels, strict=True):
         axes.barh(
             range(len(rows)), weights["weight"][rows], xerr=np.nan_to_num(weights["std"][rows])
         )
-        axes.set_yticks(range(len(rows)), shorten_all(weights["feature"][rows]), fontsize=9)
+        axes.set_yticks(range(len(rows)), labels, fontsize=9)
         axes.set(
             xlabel="Learnt weight", ylabel="Column", title=scaler, ylim=(len(rows) - 0.4, -0.6)
         )

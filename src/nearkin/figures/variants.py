@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from nearkin.figures.style import ANSWER, new_figure, series, shorten_all
+from nearkin.figures.style import ANSWER, MUTED, new_figure, remark, series, shorten_all
 from nearkin.methods.scores import SCORES
 
 Variant = dict[str, Any]
 
 
-def variants(gathered: list[Variant]) -> Figure:
+def variants(gathered: list[Variant], own: dict[str, Any]) -> Figure:
     settings = list(dict.fromkeys(variant["setting"] for variant in gathered))
     columns = min(len(settings), 3)
     rows = -(-len(settings) // columns)
@@ -22,8 +22,8 @@ def variants(gathered: list[Variant]) -> Figure:
         if group[0]["summary"]["task"] == "cluster":
             _costs(axes, group)
         else:
-            _scores(axes, group)
-        labels = shorten_all([variant["value"] for variant in group], 30)
+            _scores(axes, group, own)
+        labels = shorten_all([variant["label"] for variant in group], 30)
         slant = (
             {"rotation": 30, "ha": "right"} if sum(map(len, labels)) > 110 / columns - 30 else {}
         )
@@ -31,6 +31,12 @@ def variants(gathered: list[Variant]) -> Figure:
         axes.set(xlabel=setting, xlim=(-0.5, len(group) - 0.5))
     for axes in panels[len(settings) :]:
         axes.set_axis_off()
+    if own["task"] == "cluster":
+        remark(figure, "Bars give the cost: the mean squared distance from a row to its centroid.")
+    else:
+        remark(figure, "Lines give each distance's best validation score.")
+        if any(variant["summary"]["scored_on"] == "test" for variant in gathered):
+            remark(figure, "Stars give the test score, with its interval.")
     return figure
 
 
@@ -42,7 +48,7 @@ def _costs(axes: Any, group: list[Variant]) -> None:
     axes.margins(y=0.15)
 
 
-def _scores(axes: Any, group: list[Variant]) -> None:
+def _scores(axes: Any, group: list[Variant], own: dict[str, Any]) -> None:
     """Each distance's best validation score, and the test score of each variant's choice."""
     by_distance: dict[str, list[tuple[Any, ...]]] = {}
     for x, variant in enumerate(group):
@@ -55,6 +61,8 @@ def _scores(axes: Any, group: list[Variant]) -> None:
         label = f"validation, {distance}"
         axes.errorbar(*np.array(points, float).T, label=label, elinewidth=0.8, **series(position))
     summaries = [variant["summary"] for variant in group]
+    if all(summary["score"] == own["score"] for summary in summaries):
+        axes.axhline(own["validation"]["score"], color=MUTED, ls=":", label="this study's own")
     tested = [
         (x, s["scores"][s["score"]], *s["intervals"][s["score"]])
         for x, s in enumerate(summaries)

@@ -1,15 +1,13 @@
 """Filling the templates. Every value is escaped, and every picture is inside the page."""
 
-import base64
 import platform
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Mapping
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import jinja2
-import yaml
 
 from nearkin import __version__
 from nearkin.common import words
@@ -17,53 +15,22 @@ from nearkin.common.errors import counted
 from nearkin.common.files import read_json, writing
 from nearkin.common.home import TEMPLATES
 from nearkin.common.inputs import Inputs
-from nearkin.common.tables import read_records
+from nearkin.common.tables import Columns
 from nearkin.config.settings import ReportSettings
-from nearkin.figures.catalogue import FIGURES
+from nearkin.data.dataset import Dataset
 from nearkin.methods.distances import DISTANCES
 from nearkin.methods.scores import SCORES
 from nearkin.methods.votes import WEIGHTS
-from nearkin.report import wording
+from nearkin.report import layout, reproduce, sentences, winners, wording
 from nearkin.report.answers import finished
+from nearkin.report.parts import Parts
+from nearkin.report.privacy import paths_of, with_paths
 
 _LIBRARIES = ("snakemake", "numpy", "numba", "scipy", "pandas", "matplotlib")
 
 
-@dataclass(frozen=True)
-class ReportFiles:
-    """What the templates may show. Whatever else lies in the study's folder is left out."""
-
-    folder: Path
-    inputs: Inputs
-
-    def has(self, name: str) -> bool:
-        return self.folder / name in self.inputs.paths
-
-    def json(self, name: str) -> Any:
-        return read_json(self.folder / name) if self.has(name) else None
-
-    def table(self, name: str, most: int | None = None) -> list[dict[str, str]]:
-        return read_records(self.folder / name, most) if self.has(name) else []
-
-    def figures(self, section: str) -> Iterator[dict[str, str]]:
-        for record in FIGURES.values():
-            if record.section == section and self.has(record.files[0]):
-                picture = (self.folder / record.files[0]).read_bytes()
-                pixels = int.from_bytes(picture[16:20])  # the width in a PNG's header
-                yield {
-                    "name": record.name,
-                    "source": "data:image/png;base64," + base64.b64encode(picture).decode(),
-                    "width": str(pixels * 2 // 3),  # so that all lettering is the same size
-                    "caption": record.caption,
-                }
-
-    def names(self) -> list[str]:
-        own = (file for file in self.inputs.paths if file.is_relative_to(self.folder))
-        names = (file.relative_to(self.folder).as_posix() for file in own)
-        return sorted(name for name in names if not name.startswith("dataset/"))
-
-
-def write_page(path: Path, template: str, **content: Any) -> None:
+@cache
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -73,29 +40,59 @@ def write_page(path: Path, template: str, **content: Any) -> None:
     )
     environment.filters |= {
         "number": words.number,
+        "amount": words.amount,
         "counted": counted,
         "percent": words.percent,
+        "round_percent": words.round_percent,
         "interval": words.interval,
         "capital": words.capital,
         "score_title": lambda name: SCORES[name].title,
         "best_first": _best_first,
-        "yaml": _as_yaml,
     }
     environment.globals |= {
+        "layout": layout,
+        "reproduce": reproduce,
+        "sentences": sentences,
+        "winners": winners,
         "wording": wording,
+        "DISTANCES": DISTANCES,
         "WEIGHTS": WEIGHTS,
         "version": __version__,
         "versions": _versions,
     }
-    environment.globals["DISTANCES"] = DISTANCES
+    return environment
+
+
+def write_page(path: Path, template: str, **content: Any) -> None:
+    page = _environment().get_template(template).render(content)
     with writing(path, "w") as stream:
-        stream.write(environment.get_template(template).render(content))
+        stream.write(page)
 
 
 def write_report(folder: Path, inputs: Inputs, settings: ReportSettings) -> None:
-    parts = ReportFiles(folder, inputs)
-    content = {"summary": parts.json("summary.json"), "data": inputs.json("dataset.json")}
-    write_page(folder / "report.html", "report.html", parts=parts, **content, **vars(settings))
+    parts = Parts(folder, inputs, Dataset.open(inputs), settings.config)
+    paths = paths_of(settings.config)
+    shareable = {
+        "config": with_paths(settings.config, paths),
+        "hashes": {paths[file]: digest for file, digest in settings.hashes.items() if digest},
+        "lost_folders": any(path != short for path, short in paths.items()),
+    }
+    content = {"summary": parts.json("summary.json"), "data": parts.dataset.description}
+    write_page(
+        folder / "report.html", "report.html", parts=parts, **content | vars(settings) | shareable
+    )
+
+
+def first_screen(
+    summary: Mapping[str, Any],
+    dataset: Dataset,
+    config: Mapping[str, Any],
+    tables: Mapping[str, Columns],
+) -> str:
+    """The answer and the cautions with which a report opens, for a notebook."""
+    parts = Parts(Path(), Inputs([]), dataset, config, tables)
+    content = {"summary": summary, "data": dataset.description, "config": config, "parts": parts}
+    return _environment().get_template("answer.html").render(content)
 
 
 def write_index(results: Path) -> None:
@@ -109,12 +106,6 @@ def _best_first(rows: list[dict[str, str]], score: str) -> list[dict[str, str]]:
     # Rounded, so that tied settings keep the order that broke their tie.
     return sorted(
         (r for r in rows if r["score"]), key=lambda r: sign * float(f"{float(r['score']):.11g}")
-    )
-
-
-def _as_yaml(content: Any) -> str:
-    return yaml.safe_dump(
-        content, sort_keys=False, default_flow_style=None, allow_unicode=True, width=88
     )
 
 

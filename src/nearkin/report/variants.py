@@ -9,6 +9,7 @@ from nearkin.common.inputs import Inputs
 from nearkin.common.tables import by_column, read_records, write_table
 from nearkin.config.settings import VariantSettings
 from nearkin.methods.scores import SCORES
+from nearkin.report.privacy import variant_labels
 
 Record = dict[str, Any]
 
@@ -17,17 +18,19 @@ def gather(
     varied: Sequence[Sequence[str]], summaries: Sequence[Path], tables: Sequence[Path]
 ) -> list[Record]:
     """Each variant's setting, value, summary and small tables."""
+    labels = variant_labels(varied)
     return [
         {
             "setting": setting,
             "value": value,
+            "label": label,
             "folder": summary.parent.name,
             "summary": read_json(summary),
             "tables": {
                 path.stem: read_records(path) for path in tables if path.parent == summary.parent
             },
         }
-        for (setting, value), summary in zip(varied, summaries, strict=True)
+        for (setting, value), label, summary in zip(varied, labels, summaries, strict=True)
     ]
 
 
@@ -40,7 +43,7 @@ def ranking(variants: Sequence[Record]) -> list[Record]:
             variant
         )
     for (setting, _), group in comparable.items():
-        group.sort(key=lambda variant: -_merit(variant["summary"]))
+        group.sort(key=lambda variant: -merit(variant["summary"]))
         rows += [
             {
                 "setting": setting,
@@ -53,7 +56,7 @@ def ranking(variants: Sequence[Record]) -> list[Record]:
     return rows
 
 
-def _merit(summary: Record) -> float:
+def merit(summary: Record) -> float:
     if (
         summary["task"] == "cluster"
     ):  # unlike the cost, the silhouette can be compared across scalers and k

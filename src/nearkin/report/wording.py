@@ -8,17 +8,22 @@ from nearkin.methods.candidate import Candidate
 from nearkin.methods.scalers.steps import steps_of
 from nearkin.methods.scores import SCORES
 
-DISTANCES = {
-    "euclidean": "Euclidean distance",
-    "manhattan": "Manhattan distance",
-    "minkowski": "Minkowski distance",
-    "canberra": "Canberra distance",
-    "cosine": "cosine distance",
-    "inner_product": "inner product",
-    "gaussian": "Gaussian kernel",
+MEANINGS = {
+    "f1": "a score from 0 to 1 that is high only when a class's rows are found and false alarms "
+    "are few{each}",
+    "accuracy": "the share of rows that get the right answer",
+    "error": "the share of rows that get a wrong answer",
+    "balanced_accuracy": "the share of a class's rows that are found, averaged over the classes",
+    "roc_auc": "the chance that a row of a class gets more votes for it than another row "
+    "does{each}; 0.5 is guessing, and 1 is perfect",
+    "average_precision": "how pure the list of the likeliest rows stays as it grows{each}; 1 is "
+    "perfect",
+    "r2": "the share of the variation that the model accounts for; 1 is perfect, and 0 is no "
+    "better than the mean",
+    "rmse": "the root of the mean squared error, in the target's units, in which large misses "
+    "count extra",
+    "mae": "the mean size of an error, in the target's units",
 }
-
-
 VERDICTS = {
     "better": "better than",
     "unclear": "not clearly better than",
@@ -62,6 +67,18 @@ def split_in_words(split: dict[str, Any]) -> str:
         f", grouped by {' and '.join(map(_column, split['group']))}" if "group" in split else ""
     )
     return words + (f", drawn {split['repeats']} times" if split.get("repeats", 1) > 1 else "")
+
+
+def is_stratified(*splits: Any) -> bool:
+    """Whether some of these splits are random, and all of those keep the classes' shares."""
+    drawn = [s for s in splits if isinstance(s, dict) and s.keys() & {"fraction", "rows", "folds"}]
+    return bool(drawn) and all(split.get("stratify") is not False for split in drawn)
+
+
+def place_of(setting: Mapping[str, Any], rows: list[dict[str, str]]) -> int | None:
+    """Where a setting stands in a table, if it does."""
+    same = (i for i, row in enumerate(rows) if all(row[k] == str(v) for k, v in setting.items()))
+    return next(same, None)
 
 
 def _column(reference: str | int) -> str:
