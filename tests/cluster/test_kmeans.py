@@ -6,12 +6,12 @@ from sklearn.metrics import adjusted_rand_score
 
 from nearkin import kmeans
 from nearkin.common.errors import InputError
-from nearkin.engine.kmeans import dense, steps
+from nearkin.engine.kmeans import descent, steps
 from nearkin.engine.kmeans.lloyd import lloyd
 from nearkin.engine.kmeans.points import as_points
 from nearkin.engine.kmeans.starts import draw
 
-NARROW, WIDE = 3, dense.WIDE + 2
+NARROW, WIDE = 3, descent.BYTES_FROM_WIDTH + 2
 
 
 def textbook_lloyd(features, centroids, iterations):
@@ -31,7 +31,7 @@ def textbook_lloyd(features, centroids, iterations):
 @pytest.mark.parametrize("columns", [1, NARROW, WIDE])
 @pytest.mark.parametrize("part", [2**22, 500])
 def test_each_iteration_is_the_textbook_one(columns, part, monkeypatch):
-    monkeypatch.setattr(dense, "_PART", part)
+    monkeypatch.setattr(descent, "_PART_VALUES", part)
     rng = np.random.default_rng(columns)
     features = rng.normal(size=(1501, 2)) @ rng.normal(size=(2, columns))
     run, _ = lloyd(as_points(features), features[:7].copy(), iterations=12, threads=2)
@@ -91,7 +91,7 @@ def test_the_form_of_the_input_does_not_matter(columns, tmp_path):
 @pytest.mark.parametrize("shape", [(40_000, 8), (4_000, 80)])
 @pytest.mark.parametrize("options", [{"restarts": 1}, {"restarts": 3}, {"algorithm": "minibatch"}])
 def test_threads_do_not_change_a_bit(shape, options, monkeypatch):
-    monkeypatch.setattr(dense, "_PART", 50_000)
+    monkeypatch.setattr(descent, "_PART_VALUES", 50_000)
     features = np.random.default_rng(0).normal(size=shape)
     one, two = (kmeans(features, 7, iterations=8, threads=t, **options) for t in (1, 2))
     for name, value in vars(one).items():

@@ -78,10 +78,11 @@ def taken(monkeypatch):
 
         monkeypatch.setattr(owner, function, watched)
 
-    watch(direct, "search_pairs", "pairs")
-    watch(direct, "search_panels", "panels")
-    watch(screened, "search_screened", "screened")
-    watch(screened.Projection, "grouping", "projected")
+    watch(direct, "search_all", "direct")
+    watch(screened, "scan_products", "float32")
+    watch(screened, "scan_terms", "float32")
+    watch(screened, "scan_bytes", "bytes")
+    watch(screened, "scan_bytes_singly", "single bytes")
     watch(tree, "search_tree", "tree")
-    watch(sparse, "search_sparse", "sparse")
+    watch(sparse, "scan_sparse", "sparse")
     return names

@@ -8,19 +8,6 @@ import numpy as np
 import pytest
 
 from nearkin.engine.search.nearest import nearest
-from nearkin.engine.search.projection import Projection
-
-
-@pytest.mark.parametrize("rank", [3, 400])
-@pytest.mark.parametrize("size", [1e-25, 1, 1e6])
-def test_a_projection_never_lowers_an_inner_product(rank, size):
-    random = np.random.default_rng(0)
-    rows = size * random.standard_normal((300, rank)) @ random.standard_normal((rank, 400)) / rank
-    rounded = rows.astype(np.float32)
-    rows = rounded.astype(np.float64)
-    projected = Projection.fitted(rounded).apply(rounded, (rows**2).sum(axis=1)).astype(np.float64)
-    assert projected.shape[1] < 100
-    assert np.all(projected @ projected.T >= rows @ rows.T)
 
 
 @pytest.mark.parametrize("distance", ["euclidean", "manhattan", "minkowski", "canberra"])
@@ -31,7 +18,7 @@ def test_rows_that_float32_puts_in_the_wrong_order(columns, spread, distance, as
     groups = np.repeat(random.standard_normal((100, columns)), 20, axis=0)
     rows = groups + spread * random.standard_normal(groups.shape)
     assert_exact(rows[::40], rows, 5, distance)
-    assert "screened" in taken
+    assert "float32" in taken
 
 
 @pytest.mark.parametrize("distance", ["euclidean", "manhattan", "minkowski", "inner_product"])
@@ -46,7 +33,7 @@ def test_rows_whose_sums_differ_only_by_the_order_of_adding(distance, assert_exa
     else:
         queries, references = np.zeros((30, 600)), np.vstack([far, near])
     assert_exact(queries, references, 5, distance)
-    assert "screened" in taken
+    assert "float32" in taken
 
 
 @pytest.mark.parametrize("smallest", [1e-10, 1e-17, 1e-18, 1e-19, 1e-22, 1e-30])

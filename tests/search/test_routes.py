@@ -5,7 +5,7 @@ import pytest
 from scipy.sparse import csr_array
 from sklearn.neighbors import NearestNeighbors
 
-from nearkin.engine.search import chunks, screened, tree
+from nearkin.engine.search import chunks, tree
 from nearkin.engine.search.duplicates import rows_worth_searching
 from nearkin.engine.search.nearest import nearest
 from nearkin.engine.search.pairwise import pairwise
@@ -44,9 +44,8 @@ DATA = {
 
 # Counts of queries, references and columns that lead to each route.
 SHAPES = {
-    "pairs": (3, 301, 7),
-    "panels": (13, 301, 7),
-    "screened": (70, 1201, 11),
+    "direct": (13, 301, 7),
+    "float32": (70, 1201, 11),
     "tree": (500, 1700, 2),
 }
 
@@ -97,31 +96,13 @@ def test_other_powers(route, p, assert_exact):
         assert_exact(*generate(name, *SHAPES[route]), 5, "minkowski", p, checked=slice(20))
 
 
-@pytest.mark.parametrize("distance", ["euclidean", "cosine", "inner_product"])
-@pytest.mark.parametrize("noise", [0, 1e-6, 0.1])
-def test_wide_rows_that_vary_in_few_directions(distance, noise, assert_exact, taken, monkeypatch):
-    monkeypatch.setattr(screened, "_PROJECTED_PAIRS", 0)
-    random = np.random.default_rng(0)
-    rows = random.standard_normal((4700, 5)).round(1) @ random.standard_normal((5, 200))
-    rows += noise * random.standard_normal(rows.shape)
-    rows[::100] += random.standard_normal((47, 200))  # mostly outside the projection
-    assert_exact(rows[:600], rows[300:], 7, distance, checked=slice(None, None, 20))
-    assert "projected" in taken
-
-
-def test_wide_rows_that_vary_in_every_direction(assert_exact, taken, monkeypatch):
-    monkeypatch.setattr(screened, "_PROJECTED_PAIRS", 0)
-    assert_exact(*generate("gaussian", 600, 4200, 200), 7, "euclidean", checked=slice(10))
-    assert taken == {"screened"}
-
-
 @pytest.mark.parametrize(
     ("name", "routes"),
     [
-        ("offset", {"screened"}),
-        ("sorted", {"screened"}),
-        ("distant groups", {"screened", "panels"}),
-        ("duplicates", {"screened", "panels"}),
+        ("offset", {"float32"}),
+        ("sorted", {"float32"}),
+        ("distant groups", {"float32"}),
+        ("duplicates", {"float32", "direct"}),
     ],
 )
 def test_only_crowded_shortlists_go_to_float64(name, routes, taken):
@@ -132,7 +113,7 @@ def test_only_crowded_shortlists_go_to_float64(name, routes, taken):
 @pytest.mark.parametrize("offset", [0, 1e15])  # the larger makes the hashes of unequal rows collide
 @pytest.mark.parametrize("distance", DISTANCES)
 def test_surplus_copies_are_not_searched(distance, offset, assert_exact, monkeypatch):
-    monkeypatch.setattr(chunks, "CHUNK_VALUES", 30_000)
+    monkeypatch.setattr(chunks, "CONVERTED_VALUES", 30_000)
     rows = np.random.default_rng(0).integers(2, size=(20_000, 6)) + np.array(
         [offset, 0, 0, 0, 0, 0]
     )
@@ -142,18 +123,18 @@ def test_surplus_copies_are_not_searched(distance, offset, assert_exact, monkeyp
     assert_exact(rows[:600], rows, 9, distance, checked=slice(20))
 
 
-@pytest.mark.parametrize(("name", "route"), [("sorted", "tree"), ("gaussian", "screened")])
+@pytest.mark.parametrize(("name", "route"), [("sorted", "tree"), ("gaussian", "float32")])
 def test_a_trial_decides_on_the_tree_for_several_columns(name, route, assert_exact, taken):
     queries, references = generate(name, 2000, 60_000, 9)
     assert_exact(queries, references, 5, "euclidean", checked=slice(10))
-    assert ("screened" in taken) == (route == "screened")
+    assert ("float32" in taken) == (route == "float32")
 
 
 def test_an_outlier_among_the_references_widens_no_margin(taken):
     queries, references = generate("gaussian", 100, 5000, 16)
     references[0] = 1e9
     nearest(queries, references, 5)
-    assert taken == {"screened"}
+    assert taken == {"float32"}
 
 
 @pytest.mark.parametrize("seed", range(150))
@@ -161,8 +142,8 @@ def test_random_shapes_in_small_chunks(seed, assert_exact, monkeypatch):
     random = np.random.default_rng(seed)
     queries, references, columns = (int(most ** random.random()) for most in (400, 30, 20))
     references = 100 * references + int(random.integers(100))
-    monkeypatch.setattr(chunks, "CHUNK_VALUES", int(random.integers(500, 20_000)))
-    monkeypatch.setattr(tree, "_TREE_VALUES", chunks.CHUNK_VALUES)
+    monkeypatch.setattr(chunks, "CONVERTED_VALUES", int(random.integers(500, 20_000)))
+    monkeypatch.setattr(tree, "_TREE_VALUES", chunks.CONVERTED_VALUES)
     monkeypatch.setattr(chunks, "BATCH_VALUES", int(random.integers(2000, 50_000)))
     name, distance = random.choice(list(DATA)), str(random.choice(list(DISTANCES)))
     sides = generate(name, min(references, 3 * queries), references, columns, seed)

@@ -2,17 +2,19 @@
 
 import math
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from nearkin.common.errors import InputError
-from nearkin.common.threads import map_in_threads
+from nearkin.common.threads import map_in_threads, stop_if_abandoned
 
 Rows = Any  # a two-dimensional array of real numbers, or a CSR array with sorted indices
 
 PIECE_VALUES = 2**16  # what one thread reads at a time stays in its cache
 _VALUES_PER_TASK = 2**22
+_TERMS_PER_STEP = 2**27
 _CACHE_LINE = 64
 
 
@@ -104,6 +106,16 @@ def spans(count: int, most: int, multiple: int = 1) -> list[slice]:
     pieces = max(1, -(-count // max(1, most)))
     step = max(1, -(-count // (pieces * multiple))) * multiple
     return [slice(start, min(start + step, count)) for start in range(0, count, step)]
+
+
+def steps(
+    begin: int, end: int, terms_per_row: float, multiple: int = 1
+) -> Iterator[tuple[int, int]]:
+    """Runs of rows that each take a kernel a moment, so that Ctrl-C can land between them."""
+    size = max(1, int(_TERMS_PER_STEP / max(terms_per_row, 1)) // multiple) * multiple
+    for start in range(begin, end, size):
+        stop_if_abandoned()
+        yield start, min(start + size, end)
 
 
 def scattered(count: int, wanted: int) -> np.ndarray:

@@ -1,78 +1,108 @@
-"""`Block`: a number for each pair of a few references and a panel of queries, held in registers.
+"""`Block`, the one vector type: a few rows of numbers, held in registers, and their arithmetic.
 
-A panel is a (columns, lanes) array with a query in each lane. A block has a vector of lanes for
-each of ROWS references, so every value loaded is used many times. The operations are plain LLVM
-vector instructions, which compile for any CPU.
+Numba vectorises a loop through memory. The kernels are several times faster when their running sums
+never leave the registers. A panel is a (columns, lanes) array with a row of data in each lane, and
+a block has a vector of lanes for each of a few other rows, so every value loaded is used many
+times. The operations are plain LLVM vector instructions, which compile for any CPU. As in NumPy, a
+number or a block of one row is repeated to fit the other operands.
 """
 
+import itertools
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from llvmlite import ir
 from numba import extending, types
-from numba.core import cgutils, config
-from numba.core.codegen import get_host_cpu_features
+from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-# A block takes 24 of the 32 registers of AVX-512 or NEON, and 12 of the 16 of AVX2.
-_FORCED_FEATURES = getattr(config, "CPU_FEATURES", None)
-_FEATURES = get_host_cpu_features() if _FORCED_FEATURES is None else _FORCED_FEATURES
-PANEL_BYTES = 256 if "+avx512f" in _FEATURES else 64
-ROWS = 6
-PADDING = 2.0**-62  # keeps a product of two Canberra denominators above 0 in float32
+from nearkin.engine.kernels.compiler import CPU_FEATURES
+
+# Six rows take 24 of the 32 registers of AVX-512 or NEON, and 12 of the 16 of AVX2.
+PANEL_BYTES = 256 if "avx512f" in CPU_FEATURES else 64
+LANES = PANEL_BYTES // 4  # of float32 or int32
+EXACT_LANES = PANEL_BYTES // 8  # of float64
 
 intrinsic: Callable[..., Any] = extending.intrinsic  # its own annotation keeps `typing` for callers
 
 
 class Block(types.Type):
-    def __init__(self, dtype: Any) -> None:
-        super().__init__(f"Block({dtype})")
-        self.dtype = dtype
+    def __init__(self, dtype: Any, rows: int = 1, lanes: int | None = None) -> None:
+        self.dtype, self.rows = dtype, rows
+        self.lanes = lanes or PANEL_BYTES * 8 // dtype.bitwidth
+        super().__init__(f"Block({dtype}, {rows}, {self.lanes})")
 
-
-def _vector(dtype: Any) -> Any:
-    element = ir.FloatType() if dtype == types.float32 else ir.DoubleType()
-    return ir.VectorType(element, PANEL_BYTES * 8 // dtype.bitwidth)
+    @property
+    def vector(self) -> Any:
+        """The LLVM type of one row."""
+        floats = {types.float32: ir.FloatType(), types.float64: ir.DoubleType()}
+        return ir.VectorType(floats.get(self.dtype, ir.IntType(self.dtype.bitwidth)), self.lanes)
 
 
 @register_model(Block)
 class _BlockModel(models.PrimitiveModel):
     def __init__(self, manager: Any, block: Block) -> None:
-        super().__init__(manager, block, ir.ArrayType(_vector(block.dtype), ROWS))
+        super().__init__(manager, block, ir.ArrayType(block.vector, block.rows))
 
 
-def _call(builder: Any, name: str, *vectors: Any) -> Any:
+def call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    """Call one of LLVM's own functions."""
+    signature = ir.FunctionType(result, [value.type for value in values])
+    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}")
+    return builder.call(function, values)
+
+
+def on_floats(builder: Any, name: str, *vectors: Any) -> Any:
     vector = vectors[0].type
-    suffix = f"v{vector.count}{vector.element.intrinsic_name}"
-    signature = ir.FunctionType(vector, [vector] * len(vectors))
-    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.{suffix}")
-    return builder.call(function, vectors)
+    return call(builder, f"{name}.v{vector.count}{vector.element.intrinsic_name}", vector, *vectors)
 
 
-def _row_by_row(builder: Any, emit: Callable[..., Any], blocks: Any) -> Any:
-    rows = zip(*(cgutils.unpack_tuple(builder, block, ROWS) for block in blocks), strict=True)
-    return cgutils.pack_array(builder, [emit(builder, *row) for row in rows])
+def repeated(builder: Any, value: Any, lanes: int) -> Any:
+    blank = ir.Constant(ir.VectorType(value.type, lanes), ir.Undefined)
+    first = builder.insert_element(blank, value, cgutils.int32_t(0))
+    return builder.shuffle_vector(first, blank, ir.VectorType(cgutils.int32_t, lanes)(None))
 
 
-def _elementwise(operation: Callable[..., Any], arity: int, emit: Callable[..., Any]) -> None:
+def common_type(*operands: Any) -> Block | None:
+    """The block that all the operands fit, if there is one."""
+    blocks = [operand for operand in operands if isinstance(operand, Block)]
+    if len({(block.dtype, block.lanes) for block in blocks}) != 1:
+        return None
+    tallest = max(blocks, key=lambda block: block.rows)
+    return tallest if all(block.rows in (1, tallest.rows) for block in blocks) else None
+
+
+def rows_of(context: Any, builder: Any, kinds: Sequence[Any], values: Sequence[Any]) -> list[Any]:
+    """For each row, the operands' vectors."""
+    block: Any = common_type(*kinds)
+
+    def vectors(kind: Any, value: Any) -> list[Any]:
+        if isinstance(kind, Block):
+            return cgutils.unpack_tuple(builder, value, kind.rows) * (block.rows // kind.rows)
+        number = context.cast(builder, value, kind, block.dtype)
+        return [repeated(builder, number, block.lanes)] * block.rows
+
+    return list(zip(*map(vectors, kinds, values), strict=True))
+
+
+def elementwise(operation: Callable[..., Any], arity: int, emit: Callable[..., Any]) -> None:
     """Teach Numba `operation` on blocks; `emit` gives its instructions for one row."""
+    typers = (
+        lambda a: common_type(a),
+        lambda a, b: common_type(a, b),
+        lambda a, b, c: common_type(a, b, c),
+    )
+    type_callable(operation)(lambda context: typers[arity - 1])
 
-    def of_one(block: Any) -> Any:
-        return block if isinstance(block, Block) else None
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        rows = rows_of(context, builder, signature.args, values)
+        return cgutils.pack_array(builder, [emit(builder, *row) for row in rows])
 
-    def of_two(left: Any, right: Any) -> Any:
-        return of_one(left) if left == right else None
-
-    def of_three(left: Any, right: Any, third: Any) -> Any:
-        return of_two(left, right) if left == third else None
-
-    type_callable(operation)(lambda context: (of_one, of_two, of_three)[arity - 1])
-
-    @lower_builtin(operation, *[Block] * arity)
-    def lower(context: Any, builder: Any, signature: Any, blocks: Any) -> Any:
-        return _row_by_row(builder, emit, blocks)
+    for kinds in itertools.product((Block, types.Number), repeat=arity):
+        if Block in kinds:
+            lower_builtin(operation, *kinds)(lower)
 
 
 def multiply_add(left: Any, right: Any, total: Any) -> Any:
@@ -85,120 +115,119 @@ def share(part: Any, whole: Any) -> Any:
     return part / whole if whole else whole
 
 
+def lesser(left: Any, right: Any) -> Any:
+    return left if left < right else right
+
+
+def greater(left: Any, right: Any) -> Any:
+    return left if left > right else right
+
+
+extending.register_jitable(_nrt=False, error_model="numpy", forceinline=True)(share)
+
+
 def _emit_share(builder: Any, part: Any, whole: Any) -> Any:
     zero = ir.Constant(whole.type, None)
     return builder.select(builder.fcmp_ordered(">", whole, zero), builder.fdiv(part, whole), zero)
 
 
-_elementwise(operator.add, 2, ir.IRBuilder.fadd)
-_elementwise(operator.sub, 2, ir.IRBuilder.fsub)
-_elementwise(operator.mul, 2, ir.IRBuilder.fmul)
-_elementwise(abs, 1, lambda builder, vector: _call(builder, "fabs", vector))
-_elementwise(math.sqrt, 1, lambda builder, vector: _call(builder, "sqrt", vector))
-_elementwise(multiply_add, 3, lambda builder, *vectors: _call(builder, "fmuladd", *vectors))
-_elementwise(share, 2, _emit_share)
+def _emit_lesser(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", left, right), left, right)
+
+
+def _emit_greater(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", left, right), left, right)
+
+
+def _emit_power(builder: Any, bases: Any, powers: Any) -> Any:
+    """A loop over the lanes, with the very function that a single number is given to."""
+    vector, element = cgutils.alloca_once_value(builder, bases), bases.type.element
+    power = builder.extract_element(powers, cgutils.int32_t(0))
+    with cgutils.for_range(builder, cgutils.intp_t(bases.type.count)) as loop:
+        lane = builder.gep(builder.bitcast(vector, element.as_pointer()), [loop.index])
+        result = call(builder, f"pow.{element.intrinsic_name}", element, builder.load(lane), power)
+        builder.store(result, lane)
+    return builder.load(vector)
+
+
+elementwise(operator.add, 2, ir.IRBuilder.fadd)
+elementwise(operator.sub, 2, ir.IRBuilder.fsub)
+elementwise(operator.mul, 2, ir.IRBuilder.fmul)
+elementwise(operator.truediv, 2, ir.IRBuilder.fdiv)
+elementwise(operator.neg, 1, ir.IRBuilder.fneg)
+elementwise(operator.pow, 2, _emit_power)
+elementwise(abs, 1, lambda builder, vector: on_floats(builder, "fabs", vector))
+elementwise(math.sqrt, 1, lambda builder, vector: on_floats(builder, "sqrt", vector))
+elementwise(multiply_add, 3, lambda builder, *vectors: on_floats(builder, "fmuladd", *vectors))
+elementwise(share, 2, _emit_share)
+elementwise(lesser, 2, _emit_lesser)
+elementwise(greater, 2, _emit_greater)
 
 
 @intrinsic
-def add_two_shares(typing: Any, total: Any, x: Any, y: Any, next_x: Any, next_y: Any) -> Any:
-    """`total` plus about two Canberra terms, by one slow division: a/b + c/d = (ad + cb)/bd.
-
-    As separate operations on blocks, its steps would not fit in the registers.
-    """
-
-    def fraction(builder: Any, x: Any, y: Any) -> tuple[Any, Any]:
-        padded = builder.fadd(_call(builder, "fabs", y), ir.Constant(y.type, PADDING))
-        gap = _call(builder, "fabs", builder.fsub(x, y))
-        return gap, builder.fadd(_call(builder, "fabs", x), padded)
-
-    def emit_row(builder: Any, total: Any, *columns: Any) -> Any:
-        (a, b), (c, d) = fraction(builder, *columns[:2]), fraction(builder, *columns[2:])
-        above = _call(builder, "fmuladd", a, d, builder.fmul(c, b))
-        return builder.fadd(total, builder.fdiv(above, builder.fmul(b, d)))
-
-    def emit(context: Any, builder: Any, signature: Any, blocks: Any) -> Any:
-        return _row_by_row(builder, emit_row, blocks)
-
-    return total(*[total] * 5), emit
-
-
-def _lanes_at(context: Any, builder: Any, array_type: Any, array: Any, line: Any) -> Any:
-    """A pointer to one vector of a contiguous array."""
-    data = context.make_array(array_type)(context, builder, array).data
-    return builder.gep(builder.bitcast(data, _vector(array_type.dtype).as_pointer()), [line])
-
-
-@intrinsic
-def zeros(typing: Any, panel: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return context.get_constant_null(signature.return_type)
-
-    return Block(panel.dtype)(panel), emit
-
-
-@intrinsic
-def across(typing: Any, panel: Any, column: Any) -> Any:
-    """One column of the queries, repeated for each reference."""
+def least(typing: Any, block: Any) -> Any:
+    """Each lane's lowest row."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        lanes = builder.load(_lanes_at(context, builder, panel, *values), align=4)
-        return cgutils.pack_array(builder, [lanes] * ROWS)
-
-    return Block(panel.dtype)(panel, types.intp), emit
-
-
-@intrinsic
-def down(typing: Any, references: Any, row: Any, column: Any) -> Any:
-    """One column of the references from `row` on, in every lane. The last row fills any gap."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        array = context.make_array(references)(context, builder, values[0])
-        last = builder.sub(builder.extract_value(array.shape, 0), cgutils.intp_t(1))
-        blank = ir.Constant(_vector(references.dtype), ir.Undefined)
-        from_first = ir.Constant(ir.VectorType(cgutils.int32_t, blank.type.count), None)
-        vectors = []
-        for offset in range(ROWS):
-            wanted = builder.add(values[1], cgutils.intp_t(offset))
-            place = [
-                builder.select(builder.icmp_signed("<", wanted, last), wanted, last),
-                values[2],
-            ]
-            value = builder.load(
-                cgutils.get_item_pointer(context, builder, references, array, place)
-            )
-            first = builder.insert_element(blank, value, cgutils.int32_t(0))
-            vectors.append(builder.shuffle_vector(first, blank, from_first))
-        return cgutils.pack_array(builder, vectors)
-
-    return Block(references.dtype)(references, types.intp, types.intp), emit
-
-
-@intrinsic
-def store(typing: Any, out: Any, block: Any) -> Any:
-    """Write a block to a (ROWS, lanes) array."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        for row, vector in enumerate(cgutils.unpack_tuple(builder, values[1], ROWS)):
-            pointer = _lanes_at(context, builder, out, values[0], cgutils.intp_t(row))
-            builder.store(vector, pointer, align=4)
-        return context.get_dummy_value()
-
-    return types.none(out, Block(out.dtype)), emit
-
-
-@intrinsic
-def lanes_below(typing: Any, block: Any, limits: Any) -> Any:
-    """An integer with a bit set for each lane where some row is below that lane's limit."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        least, *others = cgutils.unpack_tuple(builder, values[0], ROWS)
+        lowest, *others = cgutils.unpack_tuple(builder, values[0], block.rows)
         for other in others:
-            least = builder.select(builder.fcmp_ordered("<", other, least), other, least)
-        pointer = _lanes_at(context, builder, limits, values[1], cgutils.intp_t(0))
-        is_below = builder.fcmp_ordered("<", least, builder.load(pointer, align=4))
-        return builder.zext(builder.bitcast(is_below, ir.IntType(least.type.count)), ir.IntType(64))
+            lowest = _emit_lesser(builder, other, lowest)
+        return cgutils.pack_array(builder, [lowest])
 
-    return types.int64(Block(limits.dtype), limits), emit
+    return Block(block.dtype, 1, block.lanes)(block), emit
+
+
+@intrinsic
+def add_up(typing: Any, block: Any) -> Any:
+    """The sum of one row's lanes, by halves, in an order that is the same on every CPU."""
+    add = ir.IRBuilder.fadd if isinstance(block.dtype, types.Float) else ir.IRBuilder.add
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector = builder.extract_value(values[0], 0)
+        while (half := vector.type.count // 2) >= 1:
+            vector = add(builder, *(lanes_from(builder, vector, at, half) for at in (0, half)))
+        return builder.extract_element(vector, cgutils.int32_t(0))
+
+    return block.dtype(block), emit
+
+
+def lanes_from(builder: Any, vector: Any, first: int, count: int, more: Any = None) -> Any:
+    """`count` lanes from `first` on, of the vector followed by `more`."""
+    places = ir.VectorType(cgutils.int32_t, count)(list(range(first, first + count)))
+    return builder.shuffle_vector(vector, vector if more is None else more, places)
+
+
+def _comparison(compare: Callable[..., Any]) -> Any:
+    @intrinsic
+    def lanes_where(typing: Any, left: Any, right: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            [(one, other)] = rows_of(context, builder, signature.args, values)
+            bits = builder.bitcast(compare(builder, one, other), ir.IntType(one.type.count))
+            return builder.zext(bits, ir.IntType(64))
+
+        return types.int64(left, right), emit
+
+    return lanes_where
+
+
+# Each compares single rows, and gives an integer with a bit set for each lane where it holds.
+below = _comparison(lambda builder, *pair: builder.fcmp_ordered("<", *pair))
+below_or_nan = _comparison(lambda builder, *pair: builder.fcmp_unordered("<", *pair))
+differing = _comparison(lambda builder, *pair: builder.icmp_signed("!=", *pair))
+
+
+@intrinsic
+def where(typing: Any, lanes: Any, then: Any, otherwise: Any) -> Any:
+    """`then` in the lanes whose bits are set, and `otherwise` in the rest."""
+    block: Any = common_type(then, otherwise)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        bits = builder.trunc(values[0], ir.IntType(block.lanes))
+        chosen = builder.bitcast(bits, ir.VectorType(cgutils.bool_t, block.lanes))
+        rows = rows_of(context, builder, signature.args[1:], values[1:])
+        return cgutils.pack_array(builder, [builder.select(chosen, *row) for row in rows])
+
+    return block(types.int64, then, otherwise), emit
 
 
 @intrinsic

@@ -73,3 +73,9 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
             config.CACHE_DIR = usual
 
     return decorate
+
+
+# Kernels allocate nothing, so they skip reference counting, which would dominate their inner loops.
+entry = kernel(_nrt=False, no_cfunc_wrapper=True)
+helper = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)
+inlined = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nearkin.engine.kernels.metric import entry, helper, inlined
+from nearkin.engine.kernels.compiler import helper, inlined
 
 NO_ROW = np.iinfo(np.int64).max  # with an infinite distance, it fills a place until a row takes it
 
@@ -18,11 +18,13 @@ def is_worse(distance: float, index: int, other_distance: float, other_index: in
 
 
 @helper
-def replace_worst(
-    distances: np.ndarray, indices: np.ndarray, size: int, distance: float, index: int
+def sink(
+    distances: np.ndarray, indices: np.ndarray, top: int, size: int, distance: float, index: int
 ) -> None:
+    """Put a row in place of the one at `top`, and let it sink to where it belongs."""
     one, end = np.uint64(1), np.uint64(size)  # unsigned spares a test for negative indices
-    hole, child = np.uint64(0), one
+    hole = np.uint64(top)
+    child = hole + hole + one
     while child < end:
         other = child + one
         if other < end:
@@ -41,16 +43,5 @@ def offer(distances: np.ndarray, indices: np.ndarray, distance: float, index: in
     """Keep a row if it beats the worst, and say whether it did."""
     is_kept = is_worse(distances[0], indices[0], distance, index)
     if is_kept:
-        replace_worst(distances, indices, len(distances), distance, index)
+        sink(distances, indices, np.int64(0), len(distances), distance, index)
     return is_kept
-
-
-@entry
-def sort_heaps(all_distances: np.ndarray, all_indices: np.ndarray) -> None:
-    """Put each query's rows in order, nearest first."""
-    for query in range(len(all_distances)):
-        distances, indices = all_distances[query], all_indices[query]
-        for last in range(len(distances) - 1, 0, -1):
-            distance, index = distances[last], indices[last]
-            distances[last], indices[last] = distances[0], indices[0]
-            replace_worst(distances, indices, last, distance, index)

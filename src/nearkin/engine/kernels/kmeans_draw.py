@@ -2,20 +2,26 @@
 
 import numpy as np
 
-from nearkin.engine.kernels.compiler import kernel
+from nearkin.engine.kernels.block import add_up
+from nearkin.engine.kernels.compiler import entry, inlined
+from nearkin.engine.kernels.memory import EIGHT, eight_zeros, load_eight
 
 _RUN = 256  # rows passed over at a time, by a sum that vectorises
 
 
-@kernel(fastmath={"reassoc"})
+@inlined
 def _total(weights: np.ndarray) -> float:
-    total = 0.0
-    for row in range(len(weights)):
+    """In eight lanes on every CPU, so that all of them draw the same rows."""
+    totals, in_eights = eight_zeros(), len(weights) - len(weights) % EIGHT
+    for row in range(0, in_eights, EIGHT):
+        totals = totals + load_eight(weights, row)
+    total = add_up(totals)
+    for row in range(in_eights, len(weights)):
         total += weights[row]
     return total
 
 
-@kernel()
+@entry
 def rows_at_shares(weights: np.ndarray, shares: np.ndarray, rows: np.ndarray) -> bool:
     """The row at each rising share, above 0, of the total weight. False if there is no weight."""
     total, passed, row = _total(weights), 0.0, 0

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nearkin.engine.kernels.metric import Metric, entry, finish, helper, term
+from nearkin.engine.kernels.compiler import entry
+from nearkin.engine.kernels.metric import Metric, term
 
 
 class Compressed(NamedTuple):
@@ -15,35 +16,37 @@ class Compressed(NamedTuple):
     values: np.ndarray
 
 
-@helper
-def merged_sum(
-    metric: Metric, queries: Compressed, query: int, references: Compressed, row: int
-) -> float:
-    """The same additions, in the same order, as for the dense rows."""
-    left, left_end = queries.starts[query], queries.starts[query + 1]
-    right, right_end = references.starts[row], references.starts[row + 1]
-    total = 0.0
-    while left < left_end and right < right_end:
-        in_left = queries.places[left] <= references.places[right]
-        in_right = references.places[right] <= queries.places[left]
-        total += term(metric, queries.values[left] * in_left, references.values[right] * in_right)
-        left += in_left
-        right += in_right
-    for position in range(left, left_end):
-        total += term(metric, queries.values[position], 0.0)
-    for position in range(right, right_end):
-        total += term(metric, 0.0, references.values[position])
-    return total
-
-
 @entry
-def measure_sparse(
-    metric: Metric, queries: Compressed, references: Compressed, out: np.ndarray
+def merge_listed(
+    metric: Metric,
+    queries: Compressed,
+    references: Compressed,
+    rows: np.ndarray,
+    starts: np.ndarray,
+    sums: np.ndarray,
 ) -> None:
-    for query in range(len(out)):
-        for row in range(out.shape[1]):
-            total = merged_sum(metric, queries, query, references, row)
-            out[query, row] = finish(metric, total)
+    """For query i, the sums to `rows[starts[i]:starts[i + 1]]`, where `sums` holds NaN.
+
+    They are the same additions, in the same order, as for the dense rows.
+    """
+    beyond = np.uint32(2**32 - 1)
+    for query in range(len(starts) - 1):
+        for place in range(starts[query], starts[query + 1]):
+            if sums[place] == sums[place]:
+                continue
+            left, left_end = np.uint64(queries.starts[query]), np.uint64(queries.starts[query + 1])
+            right = np.uint64(references.starts[rows[place]])
+            right_end, total = np.uint64(references.starts[rows[place] + 1]), 0.0
+            while (left < left_end) | (right < right_end):
+                on_left = queries.places[left] if left < left_end else beyond
+                on_right = references.places[right] if right < right_end else beyond
+                x = queries.values[left] if left < left_end else 0.0
+                y = references.values[right] if right < right_end else 0.0
+                in_left, in_right = on_left <= on_right, on_right <= on_left
+                total += term(metric.term, metric.power, x * in_left, y * in_right)
+                left += np.uint64(in_left)
+                right += np.uint64(in_right)
+            sums[place] = total
 
 
 @entry
@@ -51,5 +54,5 @@ def sums_from_zero(metric: Metric, rows: Compressed, out: np.ndarray) -> None:
     for row in range(len(out)):
         total = 0.0
         for position in range(rows.starts[row], rows.starts[row + 1]):
-            total += term(metric, rows.values[position], 0.0)
+            total += term(metric.term, metric.power, rows.values[position], 0.0)
         out[row] = total

@@ -1,167 +1,100 @@
-"""Sparse search: an inverted index estimates every sum, and a merge measures the close rows.
+"""The sparse scan: an inverted index of a batch of queries estimates every sum.
 
 A sum is that of each row against a zero row, plus an overlap: what their shared columns change.
-The index is of a batch of queries, not of the references, so that it stays in cache.
+The index is of the queries, not of the references, so that it stays in cache.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from nearkin.engine.kernels.heap import offer
-from nearkin.engine.kernels.merge import Compressed, merged_sum
-from nearkin.engine.kernels.metric import (
-    BY_PRODUCT,
-    CANBERRA,
-    COSINE,
-    CUBIC,
-    INNER_PRODUCT,
-    MANHATTAN,
-    Metric,
-    entry,
-    finish,
-    helper,
-    inlined,
-    largest_sum,
-    term,
-)
+from nearkin.engine.kernels.block import PANEL_BYTES, multiply_add
+from nearkin.engine.kernels.compiler import entry, inlined
+from nearkin.engine.kernels.memory import load, prefetch, store, zeros
+from nearkin.engine.kernels.merge import Compressed
+from nearkin.engine.kernels.metric import PRODUCT, SQUARE, Metric, term
+from nearkin.engine.kernels.shortlists import Shortlists, append_below
 
-_RUN = 64  # queries tested together before any is looked at
+LINES = 2 if PANEL_BYTES == 256 else 4  # of queries at once, which fills eight registers
 
 
 class Batch(NamedTuple):
-    rows: Compressed
-    sums: np.ndarray  # against a zero row
-    postings: Compressed  # the queries that have each column
-    slots: np.ndarray  # each column's line of `common`, or -1
-    common: np.ndarray  # the fullest columns, dense, because vector work beats their postings
+    """Queries by column, scaled and in the dtype of the scan."""
 
-
-class Candidates(NamedTuple):
-    """Scratch space, with an entry for each query."""
-
-    overlaps: np.ndarray  # with the current reference
-    limits: np.ndarray
-    upper_bounds: np.ndarray  # with `bounded`, a heap of the k smallest
-    bounded: np.ndarray
-    lower_bounds: np.ndarray  # with `rows` and `lengths`, the references still to be measured
-    rows: np.ndarray
-    lengths: np.ndarray
+    spans: np.ndarray  # a column's begin and end in the next two arrays, or −1 and its slot
+    queries: np.ndarray
+    values: np.ndarray
+    common: np.ndarray  # (groups, slots, queries): the fullest columns, where vectors are quicker
+    overlaps: np.ndarray  # scratch, all zeros between rows
+    slots: np.ndarray  # scratch: the common columns of one reference
+    weights: np.ndarray  # scratch: its values in them
 
 
 @inlined
-def change(metric: Metric, x: float, y: float) -> float:
-    return term(metric, x, y) - term(metric, x, 0.0) - term(metric, 0.0, y)
-
-
-@inlined
-def add_changes(metric: Metric, values: np.ndarray, y: float, overlaps: np.ndarray) -> None:
-    for query in range(len(overlaps)):
-        overlaps[query] += change(metric, values[query], y)
-
-
-@helper
-def find_overlaps(
-    metric: Metric, batch: Batch, references: Compressed, row: int, overlaps: np.ndarray
-) -> None:
-    for query in range(len(overlaps)):
-        overlaps[query] = 0.0
-    for position in range(references.starts[row], references.starts[row + 1]):
-        column, y = references.places[position], references.values[position]
-        factor = -y if metric.kind == INNER_PRODUCT else -2 * y
-        if batch.slots[column] >= 0:
-            values = batch.common[batch.slots[column]]
-            if metric.kind in BY_PRODUCT:
-                for query in range(len(overlaps)):
-                    overlaps[query] += factor * values[query]
-            elif metric.kind == CANBERRA:  # a constant kind lets the loop vectorise
-                add_changes(Metric(CANBERRA, 0.0, 0.0), values, y, overlaps)
-            elif metric.kind == CUBIC:
-                add_changes(Metric(CUBIC, 3.0, 0.0), values, y, overlaps)
-            else:
-                add_changes(Metric(MANHATTAN, 1.0, 0.0), values, y, overlaps)
-            continue
-        begin, end = batch.postings.starts[column], batch.postings.starts[column + 1]
-        queries, values = batch.postings.places[begin:end], batch.postings.values[begin:end]
-        if metric.kind in BY_PRODUCT:
-            for place in range(len(queries)):
-                overlaps[queries[place]] += factor * values[place]
-        else:
-            for place in range(len(queries)):
-                overlaps[queries[place]] += change(metric, values[place], y)
-
-
-@inlined
-def is_ruled_out(lower_bound: float, limit: float) -> bool:
-    """An estimate that overflowed rules nothing out."""
-    return (limit < lower_bound) & (lower_bound < np.inf)
-
-
-@helper
-def measure_candidates(
-    metric: Metric,
-    batch: Batch,
-    query: int,
-    references: Compressed,
-    found: Candidates,
-    distances: np.ndarray,
-    indices: np.ndarray,
-) -> None:
-    for place in range(found.lengths[query]):
-        if not is_ruled_out(found.lower_bounds[query, place], found.limits[query]):
-            row = found.rows[query, place]
-            total = merged_sum(metric, batch.rows, query, references, row)
-            offer(distances[query], indices[query], finish(metric, total), row)
-    found.lengths[query] = 0
+def _change(metric: Metric, x: Any, y: Any, zero: Any) -> Any:
+    kind, power = metric.term, metric.power
+    return term(kind, power, x, y) - term(kind, power, x, zero) - term(kind, power, zero, y)
 
 
 @entry
-def search_sparse(
+def scan_sparse(
     metric: Metric,
     batch: Batch,
     references: Compressed,
-    reference_sums: np.ndarray,
+    factor: float,
+    own_sums: np.ndarray,
     order: np.ndarray,
-    found: Candidates,
-    distances: np.ndarray,
-    indices: np.ndarray,
+    lists: Shortlists,
+    begin: int,
+    end: int,
 ) -> None:
-    # A term is at most 2 ** power times the two terms against zero, which so bound every rounding.
-    margin = metric.rounding * 2 ** (metric.power + 1)
-    for step in range(len(order)):
-        row = order[step]
-        find_overlaps(metric, batch, references, row, found.overlaps)
-        for start in range(0, len(distances), _RUN):
-            run, own, ruled_out = slice(start, start + _RUN), reference_sums[row], 0
-            sums, overlaps, limits = batch.sums[run], found.overlaps[run], found.limits[run]
-            for lane in range(len(sums)):
-                lowest = (own + sums[lane]) * (1 - margin) + overlaps[lane]
-                ruled_out += is_ruled_out(lowest, limits[lane])
-            if ruled_out == len(sums):
-                continue
+    """A score is the reference's own sum plus the overlap, for rows scaled by `factor`."""
+    is_product = metric.term == SQUARE or metric.term == PRODUCT
+    weight = factor * (-2 if metric.term == SQUARE else -1 if is_product else 1)
+    overlaps, (groups, slot_count, group_size) = batch.overlaps, batch.common.shape
+    for place in range(begin, end):
+        row, found = order[place], np.uint64(0)
+        if place + 1 < end:
+            start, stop = (
+                references.starts[order[place + 1]],
+                references.starts[order[place + 1] + 1],
+            )
+            prefetch(references.places, start, stop - start)
+            prefetch(references.values, start, stop - start)
+        for position in range(
+            np.uint64(references.starts[row]), np.uint64(references.starts[row + 1])
+        ):
+            column = references.places[position]
+            first, last = batch.spans[column, 0], batch.spans[column, 1]
+            batch.weights[found] = weight * references.values[position]
+            y = batch.weights[found]
+            if first < 0:
+                batch.slots[found] = last
+                found += np.uint64(1)
+            elif is_product:
+                for posting in range(np.uint64(first), np.uint64(last)):
+                    overlaps[batch.queries[posting]] += y * batch.values[posting]
+            else:
+                for posting in range(np.uint64(first), np.uint64(last)):
+                    x = np.float64(batch.values[posting])
+                    overlaps[batch.queries[posting]] += _change(metric, x, np.float64(y), 0.0)
 
-            for lane in range(len(sums)):
-                query, overlap = start + lane, overlaps[lane]
-                lowest = (own + sums[lane]) * (1 - margin) + overlap
-                if is_ruled_out(lowest, limits[lane]):
-                    continue
-                highest = (own + sums[lane]) * (1 + margin) + overlap + 1e-300
-                bounds = found.upper_bounds[query]
-                if -np.inf < highest < bounds[0]:
-                    offer(bounds, found.bounded[query], highest, row)
-                    limits[lane] = largest_sum(metric, finish(metric, bounds[0])) + 1e-290
-
-                if metric.kind == INNER_PRODUCT:  # its terms were added in column order
-                    offer(distances[query], indices[query], finish(metric, overlap), row)
-                elif metric.kind == COSINE and overlap == 0:
-                    offer(distances[query], indices[query], 1.0, row)
-                else:
-                    length = found.lengths[query]
-                    found.lower_bounds[query, length], found.rows[query, length] = lowest, row
-                    found.lengths[query] = length + 1
-                    if length + 1 == found.rows.shape[1]:
-                        measure_candidates(
-                            metric, batch, query, references, found, distances, indices
-                        )
-    for query in range(len(distances)):
-        measure_candidates(metric, batch, query, references, found, distances, indices)
+        for group in range(groups):
+            base, nothing = group * group_size, zeros(overlaps, LINES)
+            total = load(overlaps, base, LINES)
+            store(overlaps, base, nothing)
+            lines = group * slot_count * group_size
+            if is_product:
+                for slot in range(found):
+                    x_lanes = load(batch.common, lines + batch.slots[slot] * group_size, LINES)
+                    total = multiply_add(x_lanes, batch.weights[slot], total)
+            store(lists.latest, 0, total + own_sums[row])
+            for start in range(0, group_size, group_size // LINES):
+                if not is_product:
+                    line, zero = load(lists.latest, start, 1), zeros(overlaps, 1)
+                    for slot in range(found):
+                        at = lines + batch.slots[slot] * group_size + start
+                        y_lanes = zero + batch.weights[slot]
+                        line = line + _change(metric, load(batch.common, at, 1), y_lanes, zero)
+                    store(lists.latest, start, line)
+                append_below(lists, base + start, start, place)

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nearkin.engine.kernels.compiler import entry, helper, inlined
 from nearkin.engine.kernels.heap import offer
-from nearkin.engine.kernels.metric import Metric, entry, finish, helper, inlined, largest_sum, term
+from nearkin.engine.kernels.metric import Metric, finish, largest_sum, term
 
 LEAF_ROWS = 32
 MOST_DEPTH = 200
@@ -32,10 +33,13 @@ def partition(tree: Tree, begin: int, end: int, column: int, cut: float) -> int:
 
 
 @entry
-def grow(tree: Tree) -> None:
-    """From the root alone, halve each node's widest side."""
-    nodes, node, count = tree.nodes, 0, 1
-    while node < count:
+def grow(tree: Tree, node: int, count: int) -> tuple[int, int]:
+    """Halve the widest side of each of the `count` nodes from `node` on, and of their children.
+
+    It returns after a while, so that Ctrl-C can land, with those two numbers as they then stand.
+    """
+    nodes, values = tree.nodes, 0
+    while node < count and values < 2**24:
         begin, end, depth = nodes[node, 0], nodes[node, 1], nodes[node, 3]
         rows, box, widest = tree.rows[begin:end], tree.boxes[node], 0
         for column in range(len(box)):
@@ -53,7 +57,8 @@ def grow(tree: Tree) -> None:
             nodes[count, 0], nodes[count, 1], nodes[count, 3] = begin, middle, depth + 1
             nodes[count + 1, 0], nodes[count + 1, 1], nodes[count + 1, 3] = middle, end, depth + 1
             count += 2
-        node += 1
+        node, values = node + 1, values + rows.size
+    return node, count
 
 
 @inlined
@@ -61,7 +66,7 @@ def sum_to_box(metric: Metric, query: np.ndarray, box: np.ndarray) -> float:
     total = 0.0
     for column in range(len(query)):
         x = query[column]
-        total += term(metric, x, min(max(x, box[column, 0]), box[column, 1]))
+        total += term(metric.term, metric.power, x, min(max(x, box[column, 0]), box[column, 1]))
     return total
 
 
@@ -104,7 +109,7 @@ def search_tree(
             for row in range(tree.nodes[node, 0], tree.nodes[node, 1]):
                 reference, total = tree.rows[row], 0.0
                 for column in range(len(query)):
-                    total += term(metric, query[column], reference[column])
+                    total += term(metric.term, metric.power, query[column], reference[column])
                 if total <= limit:
                     offer(distances, indices, finish(metric, total), tree.indices[row])
                     limit = largest_sum(metric, distances[0])

@@ -1,47 +1,27 @@
-"""Dense rows, laid out for the kernels. The result never depends on the number of threads."""
+"""Dense rows for k-means. The result depends neither on the number of threads nor on the CPU."""
 
-from collections.abc import Callable
+import threading
 from typing import Any
 
 import numpy as np
 
 from nearkin.common.threads import map_in_threads
-from nearkin.engine.arrays import aligned, as_rows, checked_magnitude, read_only
+from nearkin.engine.arrays import aligned, as_rows, checked_magnitude, read_only, spans
 from nearkin.engine.kernels import kmeans_dense as kernels
-from nearkin.engine.kernels.kmeans_lanes import LANES
+from nearkin.engine.kernels.tiles import Stored
+from nearkin.engine.kmeans.descent import ROW_MULTIPLE, Descent
 from nearkin.engine.kmeans.protocol import Assignment
+from nearkin.engine.tiles import NO_LENGTHS, READ_IN_PLACE, empty_tile
 
-WIDE = 48  # columns from which skipping rows by bounds beats keeping a tiled copy of them
-_BLOCK = 2**18  # values that are read and tiled at a time
-_PART = 2**22  # values that are worth a thread of their own
-_MOST_PARTS = 16
 LARGEST = 1e140  # sums of squares overflow not far above this
-_READ_IN_PLACE = (np.float64, np.float32, np.uint8)
+_BLOCK_VALUES, _BLOCK_TERMS = 2**19, 2**27  # that are read, and measured, at a time
+_SEARCHED_FROM = 2**15  # values of centroids, from which the search finds the nearest two sooner
 
 
-def _whole_tiles(rows: int) -> int:
-    return -(-rows // LANES) * LANES
-
-
-def _slices(rows: int, size: int) -> list[slice]:
-    size = _whole_tiles(max(size, 1))
-    return [slice(start, start + size) for start in range(0, rows, size)]
-
-
-def _empty_tiles(rows: int, width: int) -> np.ndarray:
-    return aligned((_whole_tiles(rows) // LANES, width, LANES), np.float64, np.empty)
-
-
-def _for_kernels(block: Any) -> np.ndarray:
+def _readable(block: Any) -> np.ndarray:
     block = np.asarray(block)
-    dtype = block.dtype if block.dtype in _READ_IN_PLACE else np.float64
-    return read_only(np.ascontiguousarray(block, dtype))
-
-
-def _tiled(block: Any) -> np.ndarray:
-    tiles = _empty_tiles(*block.shape)
-    kernels.fill_tiles(_for_kernels(block), tiles, np.empty(LANES, np.intp))
-    return tiles
+    dtype = block.dtype if block.dtype in READ_IN_PLACE else np.float64
+    return read_only(np.require(block, dtype, ["C", "A"]))
 
 
 class DensePoints:
@@ -49,20 +29,19 @@ class DensePoints:
 
     filled: Any = slice(None)
 
-    def __init__(self, features: Any, streamed: bool = False) -> None:
+    def __init__(self, features: Any, streamed: bool = False, largest: float | None = None) -> None:
+        """`largest` is a magnitude that no value is above, if one is known."""
         self.rows, self.width = features.shape
-        self.features = features if streamed else _for_kernels(features)
-        self.tiles = None if streamed or self.width >= WIDE else _tiled(self.features)
-        values = self.rows * self.width
-        self.parts = _slices(self.rows, -(-self.rows // min(1 + values // _PART, _MOST_PARTS)))
-        self.blocks = _slices(self.rows, _BLOCK // self.width) if self.tiles is None else self.parts
+        self.features = features if streamed else _readable(features)
+        self._largest, self._padded = largest, self.rows + -self.rows % ROW_MULTIPLE
+        self._descent: Descent | None = None
+        self._lock = threading.Lock()
 
     @classmethod
-    def checked(cls, features: Any, streamed: bool) -> "DensePoints":
+    def checked(cls, features: Any, streamed: bool, threads: int | None) -> "DensePoints":
         if not (streamed and hasattr(features, "shape") and not hasattr(features, "__array__")):
             features = as_rows(features, "features")
-        checked_magnitude(features, "features", LARGEST)
-        return cls(features, streamed)
+        return cls(features, streamed, checked_magnitude(features, "features", LARGEST, threads))
 
     def __len__(self) -> int:
         return self.rows
@@ -73,16 +52,19 @@ class DensePoints:
     def subset(self, rows: np.ndarray) -> "DensePoints":
         return DensePoints(self.features[rows])
 
-    def _tiles_of(self, block: slice) -> np.ndarray:
-        if self.tiles is None:
-            return _tiled(self.features[block])
-        return self.tiles[block.start // LANES : block.stop // LANES]
+    def _blocks(self, centroids: int) -> list[slice]:
+        values = min(_BLOCK_VALUES, _BLOCK_TERMS // centroids)
+        return spans(self.rows, values // self.width, ROW_MULTIPLE)
+
+    def _tiled(self, block: slice) -> tuple[Stored, Any]:
+        return Stored(_readable(self.features[block]), NO_LENGTHS), empty_tile(self.width)
 
     def distances(self, centroids: np.ndarray, threads: int = 1) -> np.ndarray:
-        distances = np.empty((len(centroids), _whole_tiles(self.rows)))
+        distances = aligned((len(centroids), self._padded), np.float64, np.empty)
+        points = read_only(np.ascontiguousarray(centroids))
         map_in_threads(
-            lambda block: kernels.measure(self._tiles_of(block), centroids, distances, block.start),
-            self.blocks,
+            lambda block: kernels.measure(*self._tiled(block), points, distances, block.start),
+            self._blocks(len(centroids)),
             threads,
         )
         return distances[:, : self.rows]
@@ -91,81 +73,40 @@ class DensePoints:
         return self.distances(self.take(np.arange(self.rows)))
 
     def assign(self, centroids: np.ndarray, threads: int = 1) -> Assignment:
-        found = [np.empty(_whole_tiles(self.rows), kind) for kind in (np.int32, float, float)]
+        points = read_only(np.ascontiguousarray(centroids))
+        if centroids.size >= _SEARCHED_FROM and len(centroids) >= 256:
+            return self._assign_by_search(points, threads)
+        found = [np.empty(self._padded, kind) for kind in (np.int32, float, float)]
         map_in_threads(
             lambda block: kernels.nearest_two(
-                self._tiles_of(block), centroids, *(array[block] for array in found)
+                *self._tiled(block), points, *(array[block.start :] for array in found)
             ),
-            self.blocks,
+            self._blocks(len(centroids)),
             threads,
         )
         return Assignment(*(array[: self.rows] for array in found))
 
+    def _assign_by_search(self, centroids: np.ndarray, threads: int) -> Assignment:
+        from nearkin.engine.search.nearest import nearest_squares  # few fits need its imports
+
+        blocks = spans(self.rows, 16 * _BLOCK_VALUES // self.width)
+        found = [nearest_squares(self.features[block], centroids, 2, threads) for block in blocks]
+        sums, indices = map(np.vstack, zip(*found, strict=True))
+        return Assignment(indices[:, 0].astype(np.int32), *sums.T.copy())
+
     def pull(self, centroids: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        pulls = np.zeros((len(centroids), self.width + 1))
-        for block in self.blocks:
-            kernels.add_rows(self._tiles_of(block), centroids, labels[block], pulls)
-        return centroids + pulls[:, :-1] / np.maximum(pulls[:, -1] + weights, 1)[:, None]
+        pulls, centroids = np.zeros((len(centroids) + 1, self.width + 1)), centroids.copy()
+
+        def add(block: slice) -> None:
+            kernels.add_rows(_readable(self.features[block]), centroids, labels[block], pulls)
+
+        map_in_threads(add, self._blocks(1), threads=1)
+        return centroids + pulls[:-1, :-1] / np.maximum(pulls[:-1, -1] + weights, 1)[:, None]
 
     def descend(
         self, centroids: np.ndarray, iterations: int, tolerance: float, threads: int = 1
     ) -> tuple[np.ndarray, list[float]]:
-        centroids, history = centroids.copy(), np.zeros(iterations + 1)
-        pulls = np.zeros((len(centroids), self.width + 1))
-        if self.tiles is not None and len(self.parts) == 1:
-            labels, found = (
-                np.full(_whole_tiles(self.rows), -1, np.int32),
-                np.empty(LANES, np.int32),
-            )
-            done = kernels.descend(
-                self.tiles, self.rows, centroids, labels, pulls, found, history, tolerance
-            )
-            return centroids, history[:done].tolist()
-
-        shifts = np.zeros(len(centroids))
-        passes = [self._pass_over(part, centroids, shifts) for part in self.parts]
-        done = 0
-        while done < iterations:
-            moved, falls, changes = zip(
-                *map_in_threads(lambda run: run(), passes, threads), strict=True
-            )
-            if not any(moved):
-                break
-            pulls += sum(changes)
-            before = centroids.copy()
-            going = kernels.move(centroids, pulls, history, done, sum(falls), tolerance)
-            done += 1
-            if not going:
-                break
-            shifts[:] = _margins_lost(np.linalg.norm(centroids - before, axis=1))
-        return centroids, history[:done].tolist()
-
-    def _pass_over(
-        self, part: slice, centroids: np.ndarray, shifts: np.ndarray
-    ) -> Callable[[], tuple[int, float, np.ndarray]]:
-        """A function that reassigns one part's rows to the centroids as they then stand."""
-        features = self.features[part]
-        labels = np.full(_whole_tiles(len(features)), -1, np.int32)
-        margins = np.zeros(len(features) if self.tiles is None else 0)
-
-        def run() -> tuple[int, float, np.ndarray]:
-            pulls = np.zeros((len(centroids), self.width + 1))
-            if self.tiles is None:
-                room = _empty_tiles(1, self.width), np.zeros(LANES, np.intp), np.empty((3, LANES))
-                moved, fall = kernels.reassign_doubtful(
-                    features, centroids, shifts, labels, margins, pulls, *room
-                )
-            else:
-                tiles, found = self._tiles_of(part), np.empty(LANES, np.int32)
-                moved, fall = kernels.reassign(
-                    tiles, len(features), centroids, labels, pulls, found
-                )
-            return moved, fall, pulls
-
-        return run
-
-
-def _margins_lost(steps: np.ndarray) -> np.ndarray:
-    """A row's own centroid may have stepped away from it, and any other toward it."""
-    second, longest = np.sort(np.append(steps, 0))[-2:]
-    return steps + np.where(steps == longest, second, longest)
+        with self._lock:  # runs in several threads share the rounded rows
+            if self._descent is None:
+                self._descent = Descent(_readable(self.features[:]), self._largest, threads)
+        return self._descent.run(centroids, iterations, tolerance, threads)

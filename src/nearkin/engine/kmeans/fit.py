@@ -59,7 +59,7 @@ def kmeans(
     """
     check_whole("k", k, least=1)
     method = Method(restarts, iterations, init, refine, seed, algorithm, batch_size)
-    fit = fit_points(as_points(features, algorithm == "minibatch"), k, method, threads)
+    fit = fit_points(as_points(features, algorithm == "minibatch", threads), k, method, threads)
     if len(fit.centroids) < k:
         warnings.warn(too_few_rows(k, len(fit.centroids)), stacklevel=2)
     return fit
@@ -70,35 +70,38 @@ def fit_points(points: Points, k: int, method: Method, threads: int | None = Non
     threads = thread_count(threads) if worth_threads else 1
     sample = _sample(points, k, method)
     tolerance = _TRIAL_TOLERANCE if method.refine else 0
-    threads_each = max(1, threads // method.restarts)
+    restarts = method.restarts if k > 1 else 1  # every start leads to the mean when k is 1
+    threads_each = max(1, threads // restarts)
 
-    def run_from(centroids: np.ndarray, rng: np.random.Generator) -> Run:
+    def run_from(centroids: np.ndarray, rng: np.random.Generator) -> tuple[Run, Assignment | None]:
         if method.algorithm == "minibatch":
-            return minibatch(points, sample, centroids, method.iterations, method.batch_size, rng)
-        return lloyd(points, centroids, method.iterations, tolerance, threads_each)[0]
+            batches = method.iterations, method.batch_size
+            return minibatch(points, sample, centroids, *batches, rng), None
+        run, assignment = lloyd(points, centroids, method.iterations, tolerance, threads_each)
+        return run, assignment if restarts == 1 else None  # many would take much memory
 
-    def restart(number: int) -> Run:
+    def restart(number: int) -> tuple[Run, Assignment | None]:
         rng = method.stream(k, number)
         return run_from(STARTS[method.init](sample, k, rng, threads_each), rng)
 
-    # Every start leads to the mean when k is 1.
-    runs = map_in_threads(restart, range(method.restarts if k > 1 else 1), threads)
-    winner = best = min(runs, key=lambda run: run.inertia)
+    runs = map_in_threads(restart, range(restarts), threads)
+    winner, known = min(runs, key=lambda run: run[0].inertia)
+    best = last = winner
     if method.refine:
         rng = method.stream(k, _REFINING)
         best = refine(sample, winner, method.iterations, tolerance, rng, threads)
-    centroids = best.centroids
-    if method.refine and sample is points:
-        centroids = lloyd(points, centroids, method.iterations, 0, threads)[0].centroids
-    elif best is not winner:
-        centroids = run_from(centroids, rng).centroids
-    centroids, assignment = _number_by_size(points, _top_up(centroids, k, sample, points), threads)
+        if sample is points:
+            last, known = lloyd(points, best.centroids, method.iterations, 0, threads)
+        elif best is not winner:
+            last, known = run_from(best.centroids, rng)
+    centroids = _top_up(last.centroids, k, sample, points)
+    centroids, assignment = _number_by_size(points, centroids, known, threads)
     inertia = float(assignment.near.sum())
     return Fit(
         assignment.labels,
         centroids,
         inertia,
-        restart_costs=np.array([run.inertia for run in runs]) / len(sample),
+        restart_costs=np.array([run.inertia for run, _ in runs]) / len(sample),
         history=np.array(best.history) / len(sample),
         iterations=len(winner.history) - 1,
     )
@@ -121,11 +124,13 @@ def _top_up(centroids: np.ndarray, k: int, sample: Points, points: Points) -> np
 
 
 def _number_by_size(
-    points: Points, centroids: np.ndarray, threads: int
+    points: Points, centroids: np.ndarray, known: Assignment | None, threads: int
 ) -> tuple[np.ndarray, Assignment]:
     """The last assignment. Equal sizes go by their first row, so equal partitions read alike."""
     while True:
-        centroids, (labels, near, far) = fill_clusters(points, centroids, threads)
+        if known is None:
+            centroids, known = fill_clusters(points, centroids, threads)
+        (labels, near, far), known = known, None
         sizes, tied = cluster_sizes(labels, len(centroids)), near == far
         first_row = np.zeros(len(sizes), np.intp)
         if len(set(sizes.tolist())) < len(sizes) and not tied.any():

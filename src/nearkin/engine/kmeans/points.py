@@ -6,7 +6,7 @@ from nearkin.engine.arrays import is_sparse
 from nearkin.engine.kmeans.protocol import Points
 
 
-def as_points(features: Any, streamed: bool = False) -> Points:
+def as_points(features: Any, streamed: bool = False, threads: int | None = 1) -> Points:
     """Check and wrap a user's rows. Streamed rows are read as needed, and never copied whole."""
     # Imported here, so that a job loads only the kernels that its data needs.
     if is_sparse(features):
@@ -15,7 +15,7 @@ def as_points(features: Any, streamed: bool = False) -> Points:
         return SphericalPoints.checked(features)
     from nearkin.engine.kmeans.dense import DensePoints
 
-    return DensePoints.checked(features, streamed)
+    return DensePoints.checked(features, streamed, threads)
 
 
 def too_few_rows(k: int, distinct: int) -> str:

@@ -10,7 +10,7 @@ def draw(weights: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarra
     """Rows drawn with replacement, in proportion to their weights; none if all weights are 0."""
     shares, rows = 1 - rng.random(count), np.empty(count, np.intp)
     shares.sort()
-    return rows if rows_at_shares(weights, shares, rows) else rows[:0]
+    return rows if rows_at_shares(np.ascontiguousarray(weights), shares, rows) else rows[:0]
 
 
 def random_start(points: Points, k: int, rng: np.random.Generator, threads: int = 1) -> np.ndarray:

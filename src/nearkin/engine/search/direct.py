@@ -1,115 +1,71 @@
 """The direct route: every pair in float64."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import pairwise
+from functools import partial
 
 import numpy as np
 
 from nearkin.common.threads import map_in_threads
-from nearkin.engine.arrays import PIECE_VALUES, aligned, spans
-from nearkin.engine.kernels.block import ROWS
-from nearkin.engine.kernels.heap import empty_heaps
-from nearkin.engine.kernels.metric import ANY_POWER
-from nearkin.engine.kernels.pairs import measure_pairs, search_pairs
-from nearkin.engine.kernels.panels import measure_panels, search_panels
-from nearkin.engine.search.chunks import as_panels, lane_count, query_batches, reference_chunks
-from nearkin.engine.search.problem import Problem
+from nearkin.engine.arrays import PIECE_VALUES, spans, steps
+from nearkin.engine.kernels.block import EXACT_LANES
+from nearkin.engine.kernels.metric import Metric
+from nearkin.engine.kernels.tiles import PAIR, measure_all, search_all
+from nearkin.engine.search.chunks import Chunk, query_batches, reference_chunks
+from nearkin.engine.search.problem import Problem, cost_of_a_term
+from nearkin.engine.search.tasks import run_tasks
+from nearkin.engine.tiles import empty_tile
 
-LANES = lane_count(np.float64)
-_FILLS_A_PANEL = 4  # fewer queries are quicker one by one
-_TASKS_PER_THREAD = 4
+_FEWEST_QUERIES, _MOST_QUERIES = 32, 512  # of a task, which copies every reference to a tile
 
 
 def search(problem: Problem, distances: np.ndarray, indices: np.ndarray, threads: int) -> None:
-    count, k = distances.shape
-    if threads > 1 and count <= LANES and problem.counts[1] >= threads * k:
-        _search_by_shares(problem, distances, indices, threads)
-        return
-    for span, queries in query_batches(problem, threads):
-        for first, chunk in _chunks(problem, queries, threads):
-            search_chunk(problem, queries, chunk, first, distances[span], indices[span], threads)
-
-
-def _search_by_shares(
-    problem: Problem, distances: np.ndarray, indices: np.ndarray, threads: int
-) -> None:
-    """One panel of queries cannot be divided among threads, but the references can."""
-
-    def search_share(rows: slice) -> tuple[np.ndarray, np.ndarray]:
-        heaps = empty_heaps(*distances.shape)
-        search(replace(problem, references=problem.references[rows]), *heaps, threads=1)
-        return heaps[0], heaps[1] + rows.start
-
-    ends = np.arange(threads + 1) * problem.counts[1] // threads
-    found = map_in_threads(search_share, [slice(*pair) for pair in pairwise(ends)], threads)
-    all_distances, all_indices = map(np.hstack, zip(*found, strict=True))
-    # The best, from the worst of them down, make a heap.
-    best = np.lexsort((all_indices, all_distances))[:, distances.shape[1] - 1 :: -1]
-    distances[:] = np.take_along_axis(all_distances, best, axis=1)
-    indices[:] = np.take_along_axis(all_indices, best, axis=1)
+    for chunk in reference_chunks(problem, threads):
+        for span, queries in query_batches(problem, threads):
+            search_chunk(problem.metric, queries, chunk, distances[span], indices[span], threads)
 
 
 def search_chunk(
-    problem: Problem,
+    metric: Metric,
     queries: np.ndarray,
-    chunk: np.ndarray,
-    first: int,
+    chunk: Chunk,
     distances: np.ndarray,
     indices: np.ndarray,
     threads: int,
-) -> None:
-    """Offer a chunk to heaps that hold only earlier rows."""
+) -> np.ndarray:
+    """Offer a chunk to heaps that hold only earlier rows. No query is left over."""
 
-    def search_span(span: slice) -> None:
-        heaps = distances[span], indices[span]
-        if _suits_panels(problem, queries):
-            scratch = aligned((ROWS, LANES), np.float64), np.empty(LANES)
-            search_panels(problem.metric, as_panels(queries[span]), chunk, first, *scratch, *heaps)
-        else:
-            search_pairs(problem.metric, queries[span], chunk, np.arange(len(chunk)), first, *heaps)
+    def work(span: slice, share: slice, *heaps: np.ndarray) -> np.ndarray:
+        part, tile = queries[span], empty_tile(queries.shape[1])
+        limits = np.full(len(part), np.nan)
+        for ends in steps(share.start, share.stop, _terms(metric, part), EXACT_LANES):
+            search_all(metric, part, chunk.stored, tile, *ends, chunk.first, limits, *heaps)
+        return np.ones(len(part), bool)
 
-    map_in_threads(search_span, _tasks(problem, queries, threads), threads)
+    return run_tasks(work, _tasks(queries, threads), chunk.size, distances, indices, threads)
 
 
 def measure(problem: Problem, out: np.ndarray, threads: int) -> None:
-    for span, queries in query_batches(problem, threads):
-        for first, chunk in _chunks(problem, queries, threads):
-            _measure_chunk(problem, queries, chunk, first, out[span], threads)
+    for chunk in reference_chunks(problem, threads):
+        for span, queries in query_batches(problem, threads):
+            parts = _tasks(queries, threads)
+            shares = spans(chunk.size, -(-chunk.size // max(1, threads // len(parts))))
+            work = partial(_measure_task, problem.metric, queries, chunk, out[span])
+            map_in_threads(work, [(part, share) for part in parts for share in shares], threads)
 
 
-def _measure_chunk(
-    problem: Problem,
-    queries: np.ndarray,
-    chunk: np.ndarray,
-    first: int,
-    out: np.ndarray,
-    threads: int,
+def _measure_task(
+    metric: Metric, queries: np.ndarray, chunk: Chunk, out: np.ndarray, task: tuple[slice, slice]
 ) -> None:
-    def measure_span(span: slice) -> None:
-        metric, part = problem.metric, queries[span]
-        if _suits_panels(problem, queries):
-            sums = aligned((ROWS, LANES), np.float64)
-            measure_panels(metric, as_panels(part), chunk, first, sums, out[span])
-        else:
-            measure_pairs(metric, part, chunk, np.arange(len(chunk)), first, out[span])
-
-    map_in_threads(measure_span, _tasks(problem, queries, threads), threads)
+    (span, share), tile = task, empty_tile(queries.shape[1])
+    for ends in steps(share.start, share.stop, _terms(metric, queries[span]), EXACT_LANES):
+        measure_all(metric, queries[span], chunk.stored, tile, *ends, chunk.first, out[span])
 
 
-def _suits_panels(problem: Problem, queries: np.ndarray) -> bool:
-    has_vector_form = problem.metric.kind != ANY_POWER
-    return has_vector_form and len(queries) >= _FILLS_A_PANEL and not problem.may_overflow
+def _terms(metric: Metric, queries: np.ndarray) -> int:
+    """The work of one reference. Finishing a sum and offering it can cost as much as many terms."""
+    return len(queries) * (queries.shape[1] * cost_of_a_term(metric) + 64)
 
 
-def _chunks(
-    problem: Problem, queries: np.ndarray, threads: int
-) -> Iterator[tuple[int, np.ndarray]]:
-    """For a few queries, reading the references is most of the work: use them while in cache."""
-    return reference_chunks(problem, threads, 2 * PIECE_VALUES if len(queries) <= LANES else None)
-
-
-def _tasks(problem: Problem, queries: np.ndarray, threads: int) -> list[slice]:
-    tasks = 1 if threads == 1 else threads * _TASKS_PER_THREAD
-    multiple = LANES if problem.metric.kind != ANY_POWER else 1
-    return spans(len(queries), -(-len(queries) // tasks), multiple)
+def _tasks(queries: np.ndarray, threads: int) -> list[slice]:
+    count, width = queries.shape
+    most = min(_MOST_QUERIES, PIECE_VALUES // width, -(-count // threads))
+    return spans(count, max(_FEWEST_QUERIES, most), PAIR)

@@ -9,7 +9,8 @@ import numpy as np
 from nearkin.common.errors import InputError
 from nearkin.common.threads import map_in_threads
 from nearkin.engine.arrays import spans
-from nearkin.engine.kernels.heap import empty_heaps, sort_heaps
+from nearkin.engine.kernels.heap import empty_heaps
+from nearkin.engine.kernels.ranking import ranking_for, sort_heaps
 from nearkin.engine.search.duplicates import rows_worth_searching
 from nearkin.engine.search.problem import Problem, References
 from nearkin.engine.search.routes import pick_route
@@ -36,6 +37,14 @@ def nearest(
     return solve(problem, checked_k(k, problem.counts[1]), threads)
 
 
+def nearest_squares(
+    queries: Any, references: np.ndarray, k: int, threads: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """`nearest` by the squared Euclidean distance, whose root could make two sums tie."""
+    problem = References.checked(references, "euclidean", 2, 1).asked(queries, threads)
+    return solve(replace(problem, metric=problem.metric._replace(root=1.0)), k, threads)
+
+
 def checked_k(k: Any, available: int, what: str = "references") -> int:
     if isinstance(k, bool) or not isinstance(k, Integral) or not 1 <= int(k) <= available:
         raise InputError(
@@ -48,13 +57,15 @@ def checked_k(k: Any, available: int, what: str = "references") -> int:
 def solve(problem: Problem, k: int, threads: int | None) -> tuple[np.ndarray, np.ndarray]:
     count, threads = problem.counts[0], problem.useful_threads(threads)
     distances, indices = empty_heaps(count, k)
+    if not count:
+        return distances, indices
     kept = rows_worth_searching(problem, k)
     if kept is not None:
-        problem = replace(problem, references=problem.references[kept])
+        problem = replace(problem, references=problem.references[kept], store=None)
     pick_route(problem, k)(problem, distances, indices, threads)
 
     def put_in_order(span: slice) -> None:
-        sort_heaps(distances[span], indices[span])
+        sort_heaps(ranking_for(k), distances[span], indices[span])
         if kept is not None:
             indices[span] = kept[indices[span]]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from nearkin.engine.kernels.metric import ANY_POWER, CANBERRA, HALVES, INNER_PRODUCT
+from nearkin.engine.margins import has_margins
 from nearkin.engine.search import direct, screened, tree
 from nearkin.engine.search.problem import Problem
 
@@ -19,25 +19,22 @@ def pick_route(problem: Problem, k: int) -> Route:
         from nearkin.engine.search import sparse  # here, so that dense searches skip the import
 
         return sparse.search
-    queries, references = problem.counts
-    if problem.may_overflow or queries <= 24:
+    if problem.may_overflow:
         return direct.search
     if _suits_a_tree(problem, k):
         return tree.search
-    fits_float32 = problem.width <= 8192 and problem.largest > 1e-50
-    repays_rounding = references >= 3 * k and queries * references >= 30_000
-    if problem.metric.kind not in (HALVES, ANY_POWER) and fits_float32 and repays_rounding:
+    if has_margins(problem.metric, problem.width) and screened.repays(
+        problem, problem.counts[0], k
+    ):
         return screened.search
     return direct.search
 
 
 def _suits_a_tree(problem: Problem, k: int) -> bool:
-    kind, width, (queries, references) = problem.metric.kind, problem.width, problem.counts
-    if kind in (CANBERRA, INNER_PRODUCT) or width > 16:
+    width, (queries, references) = problem.width, problem.counts
+    if not problem.searched.grows_with_gap or width > 16:
         return False
-    if kind == ANY_POWER:  # a power for every term makes any row skipped worth it
-        return references >= 1000
-    if queries >= 500 and references >= 100 * 4**width:
+    if (queries >= 500 or problem.keeps_prepared) and references >= max(100, 4 * k) * 4**width:
         return True
     # More columns may still hold tight groups, or vary together.
     is_large = queries >= 2000 and references >= 50_000

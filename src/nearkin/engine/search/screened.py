@@ -1,180 +1,196 @@
-"""The screened route: float32 shortlists, and float64 decides."""
+"""The screened route: bytes or float32 make the shortlists, and float64 decides."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from nearkin.common.threads import map_in_threads
-from nearkin.engine.arrays import PIECE_VALUES, aligned, read_only, scattered, spans
-from nearkin.engine.kernels.block import ROWS
-from nearkin.engine.kernels.metric import BY_PRODUCT, COSINE, EUCLIDEAN, INNER_PRODUCT
-from nearkin.engine.kernels.screen import (
-    RUN,
-    Queries,
-    References,
-    Shortlists,
-    search_screened,
-)
+from nearkin.engine.arrays import read_only, scattered, spans
+from nearkin.engine.kernels.block import LANES
+from nearkin.engine.kernels.bytewise import BYTES_ARE_QUICK
+from nearkin.engine.kernels.metric import POWER, PRODUCT, SHARE, SQUARE
+from nearkin.engine.kernels.rounding import ERROR, SQUARED, TINY
+from nearkin.engine.kernels.scores import Rounded
+from nearkin.engine.kernels.screen import scan_bytes, scan_bytes_singly, scan_products, scan_terms
+from nearkin.engine.kernels.tiles import Stored, measure_listed
+from nearkin.engine.margins import dense_margins
+from nearkin.engine.rounding import BYTE_WIDTHS, CENTRE_ROWS, Rounding
 from nearkin.engine.search import direct
 from nearkin.engine.search.chunks import (
     REFERENCE_SIDE,
-    as_panels,
+    Chunk,
     float_rows,
-    lane_count,
     query_batches,
     reference_chunks,
 )
-from nearkin.engine.search.problem import Problem
-from nearkin.engine.search.projection import SAMPLE_ROWS, Projection
-from nearkin.engine.search.rounding import Rounding
+from nearkin.engine.search.problem import Problem, cost_of_a_term
+from nearkin.engine.search.shortlists import NO_RAISES, Scan
+from nearkin.engine.search.tasks import narrowed, run_tasks
+from nearkin.engine.tiles import NO_LENGTHS, empty_tile
 
-LANES = lane_count(np.float32)
-_CENTRE_ROWS = 64
-_MEASURED_SHARE = 1 / 32  # measuring more of a chunk pair by pair is slower than the direct route
-_TASKS_PER_THREAD = 8
-_PROJECTED_WIDTHS = range(192, 4097)
-_PROJECTED_QUERIES = 500  # fewer do not repay projecting the references
-_PROJECTED_PAIRS = 20_000_000  # nor do fewer repay finding the axes
+_REPAYING_QUERIES = 24  # fewer are measured directly in the time that rounding the references takes
+_SINGLE_QUERIES = 8  # so few are quicker one at a time than as a panel
+_MEASURED_SHARE = 1 / 32  # measuring more of a chunk from lists is slower than the direct route
+_BYTES_FROM_ROWS, _BYTES_ROWS_PER_NEIGHBOUR = 4096, 200  # bytes scan quicker, but list more rows
+_MOST_QUERIES, _MOST_LISTED = 512, 2**21  # of a task
+_TASKS_PER_THREAD = 4
+_LONE_GROUPS = 8  # small groups of queries that are passed over in looking for large ones
+
+
+def repays(problem: Problem, queries: int, k: int) -> bool:
+    """Whether screening this many queries is quicker than the direct route."""
+    if problem.metric.term == POWER:
+        return queries * problem.counts[1] >= 1000
+    if problem.keeps_prepared and _suits_bytes(problem, k):
+        return True
+    return queries >= _REPAYING_QUERIES and queries * problem.counts[1] >= 30_000
+
+
+def _suits_bytes(problem: Problem, k: int) -> bool:
+    is_long = problem.counts[1] >= max(_BYTES_FROM_ROWS, _BYTES_ROWS_PER_NEIGHBOUR * k)
+    is_product = problem.metric.term in (SQUARE, PRODUCT)
+    return BYTES_ARE_QUICK and is_product and is_long and problem.width in BYTE_WIDTHS
 
 
 def search(problem: Problem, distances: np.ndarray, indices: np.ndarray, threads: int) -> None:
-    for span, queries in query_batches(problem, threads, k=distances.shape[1]):
-        _search_batch(problem, queries, distances[span], indices[span], threads)
+    k = distances.shape[1]
+    if not problem.has_usual_scale:
+        problem = replace(problem, store=None)
+    rounding = problem.prepared("rounding", partial(_rounding, problem))
+    for chunk in reference_chunks(problem, threads):
+        # Without an index, the batches still share what is prepared for this chunk.
+        own = problem if problem.keeps_prepared else replace(problem, store={})
+        for span, queries in query_batches(problem, threads, k):
+            _Batch(own, chunk, queries, distances[span], indices[span], threads).search(rounding)
 
 
-def _search_batch(
-    problem: Problem, queries: np.ndarray, distances: np.ndarray, indices: np.ndarray, threads: int
-) -> None:
-    rounding = Rounding.fitted(problem, _sample(problem, _CENTRE_ROWS))
-    if not _could_project(problem, len(queries)):
-        Screen(problem, queries, rounding, None, threads).search(distances, indices)
-        return
-
-    from threadpoolctl import threadpool_limits  # here, as only a projection calls BLAS
-
-    with threadpool_limits(1, "blas"):
-        projection, order = _try_projecting(problem, queries, rounding, k=distances.shape[1])
-        screen = Screen(problem, read_only(queries[order]), rounding, projection, threads)
-        screen.search(distances, indices)
-    distances[order], indices[order] = distances.copy(), indices.copy()
+def _rounding(problem: Problem) -> Rounding:
+    rows = np.sort(scattered(problem.counts[1], CENTRE_ROWS))
+    sample = float_rows(problem.references[rows], problem.metric, REFERENCE_SIDE)
+    return Rounding.fitted(problem.metric, sample, problem.scaled_for, in_bytes=False)
 
 
-def _sample(problem: Problem, count: int) -> np.ndarray:
-    rows = np.sort(scattered(problem.references.shape[0], count))
-    return float_rows(problem.references[rows], problem.metric, REFERENCE_SIDE)
+class _Prepared(NamedTuple):
+    rounded: Rounded
+    order: np.ndarray  # scattered, since sorted rows would each be nearer than the last
+    raises: np.ndarray
+    longest: float = 0
+    largest_error: float = 0
 
 
-def _could_project(problem: Problem, queries: int) -> bool:
-    references = problem.references.shape[0]
-    return (
-        problem.metric.kind in BY_PRODUCT
-        and problem.width in _PROJECTED_WIDTHS
-        and queries >= _PROJECTED_QUERIES
-        and queries * references >= _PROJECTED_PAIRS
-        and references >= 2 * SAMPLE_ROWS
-    )
+def _prepare(rounding: Rounding, chunk: Chunk, threads: int) -> _Prepared:
+    order = scattered(chunk.size, chunk.size)
+    rounded = rounding.references(chunk.stored, order, threads)
+    facts = rounded.facts
+    if rounding.metric.term == PRODUCT:
+        longest, error = float(facts[:, SQUARED].max()) ** 0.5 + TINY, float(facts[:, ERROR].max())
+        facts[:, SQUARED] = facts[:, ERROR] = 0  # the score is the product alone
+        return _Prepared(rounded, order, NO_RAISES, longest, error)
+    if not rounding.in_bytes:
+        return _Prepared(rounded, order, NO_RAISES)
+    likely = dense_margins(rounding, facts[:0]).likely
+    return _Prepared(rounded, order, facts[:, ERROR] * np.float32(1 + likely))
 
 
-def _try_projecting(
-    problem: Problem, queries: np.ndarray, rounding: Rounding, k: int
-) -> tuple[Projection | None, np.ndarray | slice]:
-    """A projection if one pays, and the order in which to search the queries."""
-    sample, _ = rounding.rounded(_sample(problem, 2 * SAMPLE_ROWS))
-    rounded, _ = rounding.rounded(queries)
-    projection = Projection.fitted(sample[::2])
-    share = 4 * k / problem.references.shape[0]  # about what a scan shortlists on its way
-    if not projection.pays(rounded, sample[1::2], problem.metric.kind == INNER_PRODUCT, share):
-        return None, slice(None)
-    # A panel of like queries needs the same references in full, and finds them in cache.
-    return projection, projection.grouping(rounded, LANES)
+@dataclass(frozen=True)
+class _Batch:
+    """Queries, their heaps and a chunk. Each way of searching gets those that the last left."""
 
+    problem: Problem
+    chunk: Chunk
+    queries: np.ndarray
+    distances: np.ndarray
+    indices: np.ndarray
+    threads: int
 
-class Screen:
-    """Queries in float32, ready for chunk after chunk of references."""
+    def search(self, rounding: Rounding) -> None:
+        left = self._screen(np.arange(len(self.queries)), rounding, is_usual=True)
+        if self.problem.metric.term not in (SHARE, PRODUCT):
+            left = self._screen_distant_groups(left, rounding)
 
-    def __init__(
+        def measure_all(chosen: np.ndarray, *heaps: np.ndarray) -> np.ndarray:
+            distances, indices = heaps
+            metric, queries = self.problem.metric, read_only(self.queries[chosen])
+            return direct.search_chunk(
+                metric, queries, self.chunk, distances, indices, self.threads
+            )
+
+        narrowed(measure_all, left, self.distances, self.indices)
+
+    def _screen(self, left: np.ndarray, rounding: Rounding, is_usual: bool) -> np.ndarray:
+        """In bytes if they suit, and then in float32."""
+        is_first = is_usual
+        for in_bytes in (True, False)[not _suits_bytes(self.problem, self.distances.shape[1]) :]:
+            if not (is_first or self._repays_another(left)):
+                break
+            way, is_first = replace(rounding, in_bytes=in_bytes), False
+            make = partial(_prepare, way, self.chunk, self.threads)
+            key = "rounded", self.chunk.first, in_bytes
+            prepared = self.problem.prepared(key, make) if is_usual else make()
+            left = narrowed(partial(self._scan, way, prepared), left, self.distances, self.indices)
+        return left
+
+    def _repays_another(self, left: np.ndarray) -> bool:
+        return len(left) * cost_of_a_term(self.problem.metric) >= _REPAYING_QUERIES
+
+    def _screen_distant_groups(self, left: np.ndarray, rounding: Rounding) -> np.ndarray:
+        """Rounding blurs a tight group that is far from the centre, so it gets its own centre."""
+        rest, lone = [], 0
+        while len(left) >= _REPAYING_QUERIES and lone < _LONE_GROUPS:
+            centre = self.queries[left[0]].copy()
+            if self.problem.metric.unit_rows:
+                centre[-2:] = 0
+            gaps = np.abs(self.queries[left] - self.queries[left[0]]).max(axis=1)
+            is_near = gaps <= np.abs(centre - rounding.centre).max() / 16
+            group, left = left[is_near], left[~is_near]
+            if len(group) >= _REPAYING_QUERIES and gaps[is_near].any():
+                group = self._screen(group, replace(rounding, centre=centre), is_usual=False)
+            lone += len(group) == is_near.sum()
+            rest.append(group)
+        return np.sort(np.concatenate([left, *rest]))
+
+    def _scan(
         self,
-        problem: Problem,
-        queries: np.ndarray,
         rounding: Rounding,
-        projection: Projection | None,
-        threads: int,
-    ) -> None:
-        self.problem, self.queries, self.threads = problem, queries, threads
-        self.rounding, self.projection, self.kind = rounding, projection, problem.metric.kind
-
-    def search(self, distances: np.ndarray, indices: np.ndarray) -> None:
-        # A product's score is |y|² − 2 x·y, short of the sum by |x|², or else −x·y.
-        weight = np.float32({EUCLIDEAN: -2, COSINE: -2, INNER_PRODUCT: -1}.get(self.kind, 1))
-        rounded, squares = self.rounding.rounded(self.queries)
-        shifts = squares if self.kind in (EUCLIDEAN, COSINE) else np.zeros(len(squares))
-        panels = as_panels(self.projection.apply(rounded, squares) if self.projection else rounded)
-        panels *= weight
-        rounded *= weight
-        scale = self.rounding.factor**self.problem.metric.power
-        is_lossy = self.rounding.underflows(self.queries)
-
-        for first, chunk in reference_chunks(self.problem, self.threads):
-            left = np.arange(len(distances))
-            if not (is_lossy or self.rounding.underflows(chunk)):
-                references, longest_square = self._references(chunk, first)
-                relative, slacks = self.rounding.margins(squares, longest_square)
-                queries = Queries(self.queries, rounded, panels, shifts, slacks, relative, scale)
-                left = self._search_chunk(queries, references, distances, indices)
-            if len(left):
-                exact, heaps = read_only(self.queries[left]), (distances[left], indices[left])
-                direct.search_chunk(self.problem, exact, chunk, first, *heaps, self.threads)
-                distances[left], indices[left] = heaps
-
-    def _references(self, chunk: np.ndarray, first: int) -> tuple[References, float]:
-        """A chunk for the kernel, and its greatest squared length."""
-        count, width = chunk.shape
-        rounded = scanned = np.empty((count, width + 1), np.float32)
-        if self.projection:
-            scanned = np.empty((count, self.projection.width + 1), np.float32)
-
-        def convert(span: slice) -> float:
-            squares = self.rounding.apply(chunk[span], rounded[span])
-            rounded[span, -1] = scanned[span, -1] = 0 if self.kind == INNER_PRODUCT else squares
-            if self.projection:
-                scanned[span, :-1] = self.projection.apply(rounded[span, :-1], squares)
-            return float(squares.max())
-
-        longest = max(
-            map_in_threads(convert, spans(count, 8 * PIECE_VALUES // width), self.threads)
-        )
-        runs = -(-count // RUN)  # in file order, sorted rows would each be nearer than the last
-        return References(chunk, rounded, scanned, RUN * scattered(runs, runs), first), longest
-
-    def _search_chunk(
-        self, queries: Queries, references: References, distances: np.ndarray, indices: np.ndarray
+        prepared: _Prepared,
+        chosen: np.ndarray,
+        distances: np.ndarray,
+        indices: np.ndarray,
     ) -> np.ndarray:
-        """Give the queries that too many rows were close to. Their heaps are left as they were."""
-        count, k = distances.shape
-        room = 2 * k + 16 + ROWS
-        allowances = np.full(count, room + int(_MEASURED_SHARE * len(references.exact)))
+        (count, k), size = distances.shape, self.chunk.size
+        queries = self.queries if count == len(self.queries) else read_only(self.queries[chosen])
+        room = min(size, 8 * k + 128 + int(_MEASURED_SHARE * size))
 
-        def search_span(span: slice) -> None:
-            part = Queries(
-                queries.exact[span],
-                queries.rounded[span],
-                queries.panels[span.start // LANES :],
-                queries.shifts[span],
-                queries.slacks[span],
-                queries.relative,
-                queries.scale,
+        def work(span: slice, share: slice, *heaps: np.ndarray) -> np.ndarray:
+            return _scan_of(queries[span], rounding, prepared, self.chunk).search(
+                share, room, *heaps
             )
-            lists = Shortlists(
-                scores=np.empty((LANES, room), np.float32),
-                rows=np.empty((LANES, room), np.int64),
-                lengths=np.empty(LANES, np.int64),
-                limits=aligned((LANES,), np.float32),
-                latest=aligned((ROWS, LANES), np.float32),
-            )
-            heaps = distances[span].copy(), indices[span].copy()
-            search_screened(self.problem.metric, part, references, lists, allowances[span], *heaps)
-            is_done = allowances[span, None] >= 0
-            np.copyto(distances[span], heaps[0], where=is_done)
-            np.copyto(indices[span], heaps[1], where=is_done)
 
-        tasks = 1 if self.threads == 1 else self.threads * _TASKS_PER_THREAD
-        map_in_threads(search_span, spans(count, -(-count // tasks), LANES), self.threads)
-        return np.flatnonzero(allowances < 0)
+        rounds = self.threads * _TASKS_PER_THREAD if self.threads > 1 else 1
+        most = min(_MOST_QUERIES, _MOST_LISTED // room, max(2 * LANES, -(-count // rounds)))
+        return run_tasks(work, spans(count, most, LANES), size, distances, indices, self.threads)
+
+
+def _scan_of(queries: np.ndarray, rounding: Rounding, prepared: _Prepared, chunk: Chunk) -> Scan:
+    metric, (count, width), rounded = rounding.metric, queries.shape, prepared.rounded
+    panels, facts = rounding.queries(Stored(queries, NO_LENGTHS), np.arange(count))
+    margins = dense_margins(rounding, facts, prepared.longest, prepared.largest_error)
+    if rounding.in_bytes and count <= _SINGLE_QUERIES:
+        codes = np.zeros((count, rounding.width + -rounding.width % LANES), np.int32)
+        codes[:, : rounding.width] = panels.values[0, :, :count].T
+        list_rows = partial(scan_bytes_singly, margins.is_root, codes, panels, rounded)
+    elif rounding.in_bytes:
+        list_rows = partial(scan_bytes, margins.is_root, panels, rounded)
+    elif metric.term in (SQUARE, PRODUCT):
+        list_rows = partial(scan_products, panels, rounded)
+    else:
+        list_rows = partial(scan_terms, metric, panels, rounded)
+    tile = empty_tile(width)
+
+    def measure(span: slice, rows: np.ndarray, starts: np.ndarray, sums: np.ndarray) -> np.ndarray:
+        measure_listed(metric, queries[span], chunk.stored, tile, rows, starts, sums)
+        return sums
+
+    costs = count * width, measure, width * cost_of_a_term(metric)
+    return Scan(metric, margins, prepared.order, chunk.first, list_rows, *costs, prepared.raises)

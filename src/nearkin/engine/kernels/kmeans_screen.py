@@ -1,0 +1,199 @@
+"""Lloyd's assignment through the search's scores: the rows are queries, the centroids references.
+
+Most rows have one centroid that can be the nearest, and are never read. The rest are measured.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from nearkin.engine.kernels.block import (
+    LANES,
+    add_up,
+    below,
+    differing,
+    first_lane,
+    greater,
+    least,
+    lesser,
+    multiply_add,
+    where,
+)
+from nearkin.engine.kernels.compiler import entry, helper
+from nearkin.engine.kernels.kmeans_dense import add_row, move
+from nearkin.engine.kernels.memory import (
+    EIGHT,
+    eight_zeros,
+    load,
+    load_eight,
+    prefetch,
+    store,
+    zeros,
+)
+from nearkin.engine.kernels.rounding import ERROR, SQUARED, TINY, UNIT, round_rows
+from nearkin.engine.kernels.scores import ROWS, BytePanels, Rounded, byte_scores, product_scores
+from nearkin.engine.kernels.tiles import Stored
+
+Array = np.ndarray
+
+
+class FloatPanels(NamedTuple):
+    """The nearest centroid scores at most `gain` times the lowest, plus the row's addition."""
+
+    values: Array
+    gain: float
+    additions: Array
+
+
+class Work(NamedTuple):
+    """The state of some rows in one run, and scratch space."""
+
+    rows: Array  # all of them, as are the labels
+    labels: Array
+    pulls: Array
+    scores: Array  # (centroids, lanes)
+    spare: Array
+    clusters: Array  # those that may be the nearest for some lane
+    lanes: Array  # for each of them, which
+    found: Array  # each lane's label
+    sums: Array  # (2, lanes): the lowest two
+
+
+@helper
+def _decide(work: Work, centroids: Array, base: int, listed: int, doubtful: int) -> None:
+    """Measure the doubtful rows. A quick sum along the row settles all but ties in rounding."""
+    rows, width, lanes = work.rows, centroids.shape[1], doubtful
+    while lanes:
+        lane = first_lane(lanes)
+        lanes &= lanes - 1
+        work.sums[0, lane] = work.sums[1, lane] = np.inf
+        prefetch(rows, (base + lane) * width, min(width, 256))
+    for in_eights in (width - width % EIGHT, 0):
+        for place in range(listed):
+            cluster, lanes = work.clusters[place], work.lanes[place] & doubtful
+            while lanes:
+                lane = first_lane(lanes)
+                lanes &= lanes - 1
+                row, totals = base + lane, eight_zeros()
+                for column in range(0, in_eights, EIGHT):
+                    gaps = load_eight(rows, row * width + column)
+                    gaps = gaps - load_eight(centroids, cluster * width + column)
+                    totals = totals + gaps * gaps
+                total, lowest = add_up(totals), work.sums[0, lane]
+                for column in range(in_eights, width):
+                    gap = rows[row, column] - centroids[cluster, column]
+                    total += gap * gap
+                work.found[lane] = cluster if total < lowest else work.found[lane]
+                work.sums[1, lane] = min(work.sums[1, lane], max(total, lowest))
+                work.sums[0, lane] = min(total, lowest)
+        lanes, doubtful = doubtful if in_eights else 0, 0
+        while lanes:
+            lane = first_lane(lanes)
+            lanes &= lanes - 1
+            if work.sums[1, lane] <= work.sums[0, lane] * (1 + width * 2.0**-50) + 1e-300:
+                doubtful |= 1 << lane
+                work.sums[0, lane] = np.inf
+        if not doubtful:
+            return
+
+
+@entry
+def reassign(
+    floats: FloatPanels | None,
+    coded: BytePanels | None,
+    centroids: Array,
+    rounded: Rounded,
+    work: Work,
+    begin: int,
+    end: int,
+) -> int:
+    """Give each of these rows its nearest centroid, and count those that move.
+
+    One of `floats` and `coded` is None, so that Numba compiles only the other's branches.
+    """
+    k, width, moved = len(centroids), centroids.shape[1], 0
+    if coded is not None:
+        largest_error = error_share = 0.0
+        for cluster in range(k):
+            error, squared = rounded.facts[cluster, ERROR], rounded.facts[cluster, SQUARED]
+            largest_error = max(largest_error, error)
+            error_share = max(error_share, error / (math.sqrt(squared) + TINY))
+    for base in range(begin, end, LANES):
+        bars = zeros(work.scores, 1) + np.inf
+        for cluster in range(0, k, ROWS):
+            if floats is not None:
+                scores = product_scores(floats.values[base // LANES], rounded, cluster, work.spare)
+            if coded is not None:
+                scores = byte_scores(coded, base, rounded, cluster)
+            store(work.scores, cluster * LANES, scores)
+            bars = lesser(least(scores), bars)
+        if floats is not None:
+            bars = multiply_add(bars, floats.gain, load(floats.additions, base, 1))
+        if coded is not None:  # from the coded distance to the best, to one that must beat it
+            squares = load(coded.squares, base, 1)
+            apart = math.sqrt(greater(bars, 0.0) + squares * (128 * UNIT)) * (1 + 64 * UNIT)
+            errors = lesser(
+                (math.sqrt(squares) + apart + TINY) * (1.01 * error_share), largest_error
+            )
+            bars = (apart + errors + load(coded.errors, base, 1) * 2) * (1 + 16 * UNIT)
+
+        present = -1 if end - base >= 64 else (1 << end - base) - 1
+        present &= -1 if LANES == 64 else (1 << LANES % 64) - 1
+        label, listed, seen, doubtful = zeros(work.labels, 1), 0, 0, 0
+        for cluster in range(k):
+            own = bars
+            if coded is not None:
+                own = (bars + rounded.facts[cluster, ERROR]) * (
+                    bars + rounded.facts[cluster, ERROR]
+                )
+            lanes = ~below(own, load(work.scores, cluster * LANES, 1)) & present
+            label = where(lanes, cluster, label)
+            work.clusters[np.uint64(listed)], work.lanes[np.uint64(listed)] = cluster, lanes
+            listed, seen, doubtful = listed + (lanes != 0), seen | lanes, doubtful | seen & lanes
+        store(work.found, 0, label)
+        if doubtful:
+            _decide(work, centroids, base, listed, doubtful)
+
+        lanes = changed = differing(load(work.found, 0, 1), load(work.labels, base, 1)) & present
+        while lanes:
+            prefetch(work.rows, (base + first_lane(lanes)) * width, min(width, 64))
+            lanes &= lanes - 1
+        while changed:
+            lane = first_lane(changed)
+            changed &= changed - 1
+            row = np.uint64(base + lane)
+            old, new = np.int64(work.labels[row]), np.int64(work.found[np.uint64(lane)])
+            add_row(work.rows, base + lane, new, 1.0, centroids, work.pulls)
+            if old >= 0:
+                add_row(work.rows, base + lane, old, -1.0, centroids, work.pulls)
+            work.labels[row], moved = new, moved + 1
+    return moved
+
+
+@entry
+def descend(
+    floats: FloatPanels,
+    centroids: Array,
+    readable: Stored,
+    rounding: tuple[Array, Array, float],
+    rounded: Rounded,
+    work: Work,
+    history: Array,
+    done: int,
+    until: int,
+    tolerance: float,
+) -> tuple[int, bool]:
+    """Lloyd's loop without a return to Python, which would cost small data more than the work.
+
+    `readable` holds the centroids too. Gives the iterations done, and whether more are wanted.
+    """
+    order, centre, factor = rounding
+    while done < until:
+        round_rows(readable, order, centre, factor, rounded.values, rounded.facts)
+        if not reassign(floats, None, centroids, rounded, work, np.int64(0), len(work.rows)):
+            return done, False
+        done += 1
+        if not move(centroids, work.pulls, history, done - 1, tolerance):
+            return done, False
+    return done, True

@@ -1,0 +1,91 @@
+"""Rows rounded to float32, and from there to bytes, with the facts that bound what was lost."""
+
+import math
+
+import numpy as np
+
+from nearkin.engine.kernels.compiler import kernel
+from nearkin.engine.kernels.tiles import Stored
+
+UNIT = 2.0**-24  # the relative error of one rounding to float32
+TINY = 2.0**-60  # a length below this may be lost when it is squared in float32
+
+# The columns of `facts`. Bytes have all four; float32 rows need only the first.
+SQUARED, STEP, ERROR, CODE_SUM = range(4)
+
+_in_any_order = kernel(_nrt=False, no_cfunc_wrapper=True, fastmath={"reassoc", "nsz"})
+_in_order = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, fastmath=False)
+
+
+@_in_order
+def _centred(value: float, rescue: float, length: float, centre: float, factor: float) -> float:
+    """This stands apart, because its caller's freedom to reorder must not reach it."""
+    return (value * rescue / length - centre) * factor
+
+
+@_in_any_order
+def round_rows(
+    stored: Stored,
+    order: np.ndarray,
+    centre: np.ndarray,
+    factor: float,
+    out: np.ndarray,
+    facts: np.ndarray,
+) -> None:
+    """Centre and scale the rows named in `order` into the float32 `out`."""
+    rows, width = stored.rows, stored.rows.shape[1]
+    for place in range(len(order)):
+        row, total = np.uint64(order[place]), 0.0
+        if len(stored.lengths):
+            rescue, length = stored.lengths[row, 0], stored.lengths[row, 1]
+            divisor = length if length else 1.0
+            for column in range(width):
+                value = _centred(
+                    np.float64(rows[row, column]), rescue, divisor, centre[column], factor
+                )
+                out[place, column] = value
+                total += value * value
+            out[place, width], out[place, width + 1] = 0, 0 if length else factor
+            total += 0 if length else factor * factor
+        else:
+            for column in range(width):
+                value = _centred(np.float64(rows[row, column]), 1.0, 1.0, centre[column], factor)
+                out[place, column] = value
+                total += value * value
+        facts[place, SQUARED] = total
+
+
+@_in_order
+def _left_over(value: np.float32, code: np.float32, step: np.float32) -> np.float32:
+    return value - code * step
+
+
+@_in_any_order
+def code_rows(
+    rows: np.ndarray, largest_code: int, offset: int, codes: np.ndarray, facts: np.ndarray
+) -> None:
+    """Round each float32 row to whole multiples of its own step, and store those plus `offset`.
+
+    SQUARED becomes a little less than the coded row's squared length. ERROR is at least the coded
+    row's distance from the row as it was before any rounding.
+    """
+    width = rows.shape[1]
+    for place in range(len(rows)):
+        row, out = rows[place], codes[place]
+        bits = np.int32(0)  # magnitudes are ordered as their bits are, and integers vectorise
+        for column in range(width):
+            bits = max(bits, np.int32(np.float32(row[column]).view(np.int32) & 0x7FFFFFFF))
+        largest = np.float64(np.int32(bits).view(np.float32))
+        step = np.float32(max(float(largest) / largest_code, TINY))
+        inverse, lost = np.float32(1 / step), np.float32(0)
+        total = squares = np.int32(0)
+        for column in range(width):
+            code = np.rint(row[column] * inverse)
+            left, whole = _left_over(row[column], code, step), np.int32(code)
+            lost += left * left
+            total, squares = np.int32(total + whole), np.int32(squares + whole * whole)
+            out[column] = whole + offset
+        squared = np.float64(step) * step * squares
+        error = math.sqrt(lost) * (1 + (width + 64) * UNIT) + 4 * UNIT * math.sqrt(squared)
+        facts[place, SQUARED], facts[place, STEP] = squared * (1 - 16 * UNIT), step
+        facts[place, ERROR], facts[place, CODE_SUM] = error + width * TINY, total

@@ -1,0 +1,130 @@
+"""Estimates for a panel of queries against a few references. The search and k-means share them."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+
+from nearkin.engine.kernels.block import LANES, elementwise, multiply_add, on_floats
+from nearkin.engine.kernels.bytewise import add_dots, as_floats, stacked
+from nearkin.engine.kernels.compiler import inlined
+from nearkin.engine.kernels.memory import down, load, store, zeros
+from nearkin.engine.kernels.rounding import SQUARED, STEP
+from nearkin.engine.kernels.tiles import PAIR
+
+ROWS = 6  # of references, in a block of products
+SUMMED_COLUMNS = 256  # wider rows are summed in parts, which keeps the bound on rounding small
+_PADDING = 2.0**-62  # keeps a product of two Canberra denominators above 0 in float32
+
+
+class Rounded(NamedTuple):
+    """References in float32, or in bytes, four to an int32."""
+
+    values: np.ndarray
+    facts: np.ndarray  # see kernels/rounding.py
+
+
+class BytePanels(NamedTuple):
+    """Queries in bytes. The last four arrays have an entry for each lane."""
+
+    values: np.ndarray  # (panels, columns / 4, lanes)
+    starts: np.ndarray  # a dot product begins here, which cancels the references' offset
+    weights: np.ndarray  # the step times −2, or times −1 for the inner product
+    squares: np.ndarray
+    errors: np.ndarray
+
+
+@inlined
+def product_scores(panel: np.ndarray, references: Rounded, row: int, spare: np.ndarray) -> Any:
+    """Each reference's SQUARED plus its inner product with each lane."""
+    total, column = down(references.facts, row, SQUARED, ROWS), 0
+    while True:
+        is_first, end = column == 0, min(column + SUMMED_COLUMNS, len(panel))
+        while column < end:
+            lanes = load(panel, column * LANES, 1)
+            total = multiply_add(lanes, down(references.values, row, column, ROWS), total)
+            column += 1
+        if not is_first:
+            total = total + load(spare, 0, ROWS)
+        if column == len(panel):
+            return total
+        store(spare, 0, total)
+        total = zeros(panel, ROWS)
+
+
+@inlined
+def byte_scores(queries: BytePanels, base: int, references: Rounded, row: int) -> Any:
+    """At most the squared distance between the coded rows, for the queries from `base` on."""
+    panel, dots = queries.values[base // LANES], stacked(load(queries.starts, base, 1), ROWS)
+    for column in range(len(panel)):
+        lanes = load(panel, column * LANES, 1)
+        dots = add_dots(dots, lanes, down(references.values, row, column, ROWS))
+    products = as_floats(dots) * down(references.facts, row, STEP, ROWS)
+    squares = down(references.facts, row, SQUARED, ROWS) + load(queries.squares, base, 1)
+    return multiply_add(products, load(queries.weights, base, 1), squares)
+
+
+@inlined
+def share_scores(panel: np.ndarray, references: np.ndarray, row: int) -> Any:
+    """Canberra's terms two at a time, by one slow division: a/b + c/d = (ad + cb)/bd."""
+    total, last = zeros(panel, PAIR), len(panel) - 1
+    for column in range(0, len(panel), 2):
+        x, y = load(panel, column * LANES, 1), down(references, row, column, PAIR)
+        a, b = abs(x - y), abs(x) + (abs(y) + _PADDING)
+        if column == last:
+            return total + a / b
+        x, y = load(panel, (column + 1) * LANES, 1), down(references, row, column + 1, PAIR)
+        c, d = abs(x - y), abs(x) + (abs(y) + _PADDING)
+        total = total + multiply_add(a, d, c * b) / (b * d)
+    return total
+
+
+def rough_power(gap: Any, power: float) -> Any:
+    """On float32 blocks: `gap ** power`, to within a share (power + 1) / 2 ** 14 of it.
+
+    A gap below 2 ** −126 may count as that much, and so may a result below 2 ** −120.
+    """
+    raise NotImplementedError("rough_power exists only inside kernels")
+
+
+def _emit_rough_power(builder: Any, gap: Any, power: Any) -> Any:
+    """2 ** (power × log₂ gap), by a short Taylor series for each of the two functions."""
+    floats, integers = gap.type, ir.VectorType(cgutils.int32_t, gap.type.count)
+
+    def number(value: float, kind: Any = floats) -> Any:
+        return kind([value] * kind.count)
+
+    def series(x: Any, coefficients: list[float]) -> Any:
+        total = number(coefficients[-1])
+        for coefficient in coefficients[-2::-1]:
+            total = on_floats(builder, "fmuladd", total, x, number(coefficient))
+        return total
+
+    bits, places = builder.bitcast(gap, integers), number(23, integers)
+    exponent = builder.ashr(builder.sub(bits, number(0x3F3504F3, integers)), places)  # bits of √½
+    rest = builder.bitcast(builder.sub(bits, builder.shl(exponent, places)), floats)  # √½ to √2
+    z = builder.fdiv(builder.fsub(rest, number(1.0)), builder.fadd(rest, number(1.0)))
+    odd = series(builder.fmul(z, z), [2 / (n * math.log(2)) for n in (1, 3, 5)])
+    log = builder.fmul(
+        power, on_floats(builder, "fmuladd", z, odd, builder.sitofp(exponent, floats))
+    )
+    log = builder.select(builder.fcmp_ordered(">", log, number(-120.0)), log, number(-120.0))
+    shifted = builder.fadd(log, number(1.5 * 2**23))  # its low bits are the nearest whole number
+    part = builder.fsub(log, builder.fsub(shifted, number(1.5 * 2**23)))
+    result = series(part, [math.log(2) ** n / math.factorial(n) for n in range(6)])
+    doublings = builder.shl(builder.bitcast(shifted, integers), places)
+    return builder.bitcast(builder.add(builder.bitcast(result, integers), doublings), floats)
+
+
+elementwise(rough_power, 2, _emit_rough_power)
+
+
+@inlined
+def power_scores(panel: np.ndarray, references: np.ndarray, row: int, power: float) -> Any:
+    total = zeros(panel, PAIR)
+    for column in range(len(panel)):
+        gap = abs(load(panel, column * LANES, 1) - down(references, row, column, PAIR))
+        total = total + rough_power(gap, power)
+    return total

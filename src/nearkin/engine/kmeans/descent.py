@@ -1,0 +1,100 @@
+"""Lloyd's iterations on dense rows, which are rounded once for all of them."""
+
+from functools import partial
+
+import numpy as np
+
+from nearkin.common.threads import map_in_threads
+from nearkin.engine.arrays import aligned, largest_magnitude, read_only, scattered, spans, steps
+from nearkin.engine.kernels.block import LANES
+from nearkin.engine.kernels.bytewise import BYTES_ARE_QUICK
+from nearkin.engine.kernels.kmeans_dense import move
+from nearkin.engine.kernels.kmeans_screen import FloatPanels, Work, descend, reassign
+from nearkin.engine.kernels.metric import SQUARE, Metric
+from nearkin.engine.kernels.scores import ROWS, Rounded
+from nearkin.engine.kernels.tiles import Stored
+from nearkin.engine.margins import dense_margins
+from nearkin.engine.rounding import BYTE_WIDTHS, CENTRE_ROWS, Rounding
+from nearkin.engine.tiles import NO_LENGTHS
+
+ROW_MULTIPLE = 64  # whole panels on every CPU, so that each divides the rows at the same places
+BYTES_FROM_WIDTH, BYTES_FROM_VALUES = 48, 2**20
+_PART_VALUES = 2**22  # that are worth a thread of their own, with up to 16 clusters
+_MOST_PARTS, _PART_ROWS_PER_CLUSTER = 16, 8
+
+
+class Descent:
+    def __init__(self, rows: np.ndarray, largest: float | None, threads: int) -> None:
+        self.rows, (count, width) = rows, rows.shape
+        is_large = width >= BYTES_FROM_WIDTH and rows.size >= BYTES_FROM_VALUES
+        self.rounding = Rounding.fitted(
+            Metric(SQUARE, 2.0),
+            rows[scattered(count, CENTRE_ROWS)],
+            largest_magnitude(rows) if largest is None else largest,
+            in_bytes=BYTES_ARE_QUICK and is_large and width in BYTE_WIDTHS,
+        )
+        panels, facts = self.rounding.queries(Stored(rows, NO_LENGTHS), np.arange(count), threads)
+        self.floats, self.coded = None, panels if self.rounding.in_bytes else None
+        if self.coded is None:
+            margins = dense_margins(self.rounding, facts)
+            additions = np.zeros(len(panels) * LANES, np.float32)
+            additions[:count] = margins.additions
+            self.floats = FloatPanels(panels, margins.gain, additions)
+
+    def run(
+        self, centroids: np.ndarray, iterations: int, tolerance: float, threads: int
+    ) -> tuple[np.ndarray, list[float]]:
+        """As `Points.descend`."""
+        centroids, history, count = centroids.copy(), np.zeros(iterations + 1), len(self.rows)
+        labels, parts = np.full(count + -count % ROW_MULTIPLE, -1, np.int32), self._parts(centroids)
+        works = [self._work(labels, len(centroids)) for _ in parts]
+        readable, order = Stored(read_only(centroids), NO_LENGTHS), np.arange(len(centroids))
+        done, is_going = 0, True
+        if self.floats is not None and len(parts) == 1:
+            rounding = order, self.rounding.centre, self.rounding.factor
+            rounded = self.rounding.room_for_references(len(centroids))
+            state = self.floats, centroids, readable, rounding, rounded, works[0], history
+            for _, until in steps(0, iterations, count * centroids.size):
+                done, is_going = descend(*state, done, until, tolerance)
+                if not is_going:
+                    break
+            return centroids, history[:done].tolist()
+
+        pulls = works[0].pulls
+        while is_going and done < iterations:
+            one_part = partial(self._reassign, centroids, self.rounding.references(readable, order))
+            if not any(map_in_threads(one_part, list(zip(parts, works, strict=True)), threads)):
+                break
+            for work in works[1:]:
+                pulls += work.pulls
+                work.pulls[:] = 0
+            done, is_going = done + 1, move(centroids, pulls, history, done, tolerance)
+        return centroids, history[:done].tolist()
+
+    def _parts(self, centroids: np.ndarray) -> list[slice]:
+        """Each adds up its own rows, so they depend on the data alone, and never on the threads."""
+        (count, _), k = self.rows.shape, len(centroids)
+        worth = 1 + self.rows.size * max(k, 16) // (16 * _PART_VALUES)
+        most = max(1, min(worth, _MOST_PARTS, count // (_PART_ROWS_PER_CLUSTER * k)))
+        return spans(count, -(-count // 2 ** (most.bit_length() - 1)), ROW_MULTIPLE)
+
+    def _work(self, labels: np.ndarray, k: int) -> Work:
+        scores = aligned((k + 2 * ROWS, LANES), np.float32, np.empty)
+        return Work(
+            self.rows,
+            labels,
+            pulls=np.zeros((k + 1, self.rows.shape[1] + 1)),
+            scores=scores[ROWS:],
+            spare=scores[:ROWS],
+            clusters=np.empty(k + 1, np.int64),
+            lanes=np.empty(k + 1, np.int64),
+            found=np.empty(LANES, np.int32),
+            sums=np.empty((2, LANES)),
+        )
+
+    def _reassign(self, centroids: np.ndarray, rounded: Rounded, task: tuple[slice, Work]) -> int:
+        part, work = task
+        return sum(
+            reassign(self.floats, self.coded, centroids, rounded, work, begin, end)
+            for begin, end in steps(part.start, part.stop, centroids.size, ROW_MULTIPLE)
+        )
