@@ -19,9 +19,10 @@ PEER_MODULES = (
     "sklearnex.neighbors",
     "faiss",
 )
-MOST_RUNS = 5
-SECONDS_TO_REPEAT = 1.5  # a contender is run again until it has used this much time
-SECONDS_TO_SETTLE = 0.2  # the last contender's idle threads spin for a while
+MOST_TURNS = 3
+SECONDS_AT_ONCE = 0.1  # quicker work is repeated within its turn
+SECONDS_TO_REPEAT = 1.2  # a contender gets no more turns after its times add up to this
+SECONDS_TO_SETTLE = 0.1  # the last contender's idle threads spin for a while
 
 
 @dataclass(frozen=True)
@@ -73,27 +74,39 @@ def load_peers() -> None:
             import_module(module)
 
 
-def best_time(work: Callable[[], Any]) -> tuple[float, Any]:
-    """The shortest of a few runs, and the last one's result."""
+def timed(work: Callable[[], Any]) -> float:
     time.sleep(SECONDS_TO_SETTLE)
     times: list[float] = []
-    while len(times) < MOST_RUNS and sum(times) < SECONDS_TO_REPEAT:
+    while sum(times) < SECONDS_AT_ONCE:
         start = time.perf_counter()
-        result = work()
+        work()
         times.append(time.perf_counter() - start)
-    return min(times), result
+    return min(times)
 
 
-def time_case(case: Case) -> Timing:
+def time_case(case: Case, without: str | None = None) -> Timing:
+    """The contenders take turns, so that a busy moment does not fall on only one of them."""
     contest = case.prepare()
     if contest.warm_up:
-        contest.ours()
-    ours, result = best_time(contest.ours)
-    contest.check(result)
-    peers = {}
-    for name, work in contest.peers.items():
-        try:
-            peers[name], _ = best_time(work)
-        except ImportError as error:
-            print(f"{case.name}: leaving out {name}, as {error.name} is not installed")
-    return Timing(case, ours, peers)
+        contest.check(contest.ours())
+    results: list[Any] = [None]
+    peers = {
+        name: work for name, work in contest.peers.items() if not (without and without in name)
+    }
+
+    def ours() -> None:
+        results[0] = contest.ours()
+
+    times: dict[str, list[float]] = {name: [] for name in ("", *peers)}
+    for _ in range(MOST_TURNS):
+        for name, work in {"": ours, **peers}.items():
+            if name in times and sum(times[name]) < SECONDS_TO_REPEAT:
+                try:
+                    times[name].append(timed(work))
+                except ImportError as error:
+                    print(f"{case.name}: leaving out {name}, as {error.name} is not installed")
+                    del times[name]
+    if not contest.warm_up:
+        contest.check(results[0])
+    best = {name: min(seconds) for name, seconds in times.items()}
+    return Timing(case, best.pop(""), best)

@@ -4,14 +4,14 @@ import platform
 import re
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 from matplotlib.figure import Figure
 
-from benchmarks.harness import Timing
+from benchmarks.harness import Case, Timing
 
 DOCS = Path(__file__).parent.parent / "docs"
-START, END = "<!-- benchmarks:start -->", "<!-- benchmarks:end -->"
 PACKAGES = ("numpy", "numba", "scipy", "scikit-learn", "scikit-learn-intelex", "faiss-cpu")
 
 
@@ -37,13 +37,31 @@ def progress_line(timing: Timing) -> str:
     return f"{timing.case.name}: {timing.ratio:.1f}×{target}, {duration(timing.ours)}; {peers}"
 
 
-def table(timings: list[Timing]) -> str:
-    rows = [["Work", "nearkin", "Fastest peer", "Ratio", "Target", "Other peers"], ["---"] * 6]
-    for timing in timings:
+class Row(NamedTuple):
+    """A line of the table. The page is the only record, so a partial run reads its rows back."""
+
+    work: str
+    ours: str
+    fastest: str
+    ratio: str
+    target: str
+    others: str
+
+    @classmethod
+    def of(cls, timing: Timing) -> "Row":
         fastest, *others = peer_times(timing)
         ours, ratio = duration(timing.ours), f"**{timing.ratio:.1f}×**"
-        rows.append([timing.case.work, ours, fastest, ratio, verdict(timing), "; ".join(others)])
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        return cls(timing.case.work, ours, fastest, ratio, verdict(timing), "; ".join(others))
+
+
+def rows_in(section: str) -> list[Row]:
+    lines = [line for line in section.splitlines() if line.startswith("|")]
+    return [Row(*map(str.strip, line.split("|")[1:-1])) for line in lines[2:]]
+
+
+def table(rows: list[Row]) -> str:
+    head = [["Work", "nearkin", "Fastest peer", "Ratio", "Target", "Other peers"], ["---"] * 6]
+    return "\n".join(f"| {' | '.join(row)} |" for row in [*head, *rows])
 
 
 def hardware(threads: int) -> str:
@@ -65,23 +83,20 @@ def hardware(threads: int) -> str:
     )
 
 
-def draw(timings: list[Timing], path: Path) -> None:
-    figure = Figure(figsize=(10, 1.2 + 0.3 * len(timings)), layout="constrained")
+def draw(rows: list[Row], path: Path) -> None:
+    figure = Figure(figsize=(11, 1.2 + 0.25 * len(rows)), layout="constrained")
     axes = figure.subplots()
-    places = range(len(timings))
-    colours = ["#d55e00" if timing.is_miss else "#0072b2" for timing in timings]
-    axes.barh(places, [timing.ratio - 1 for timing in timings], left=1, color=colours, height=0.6)
-    for place, timing in enumerate(timings):
-        end = max(timing.ratio, timing.case.target or 1, 1)
-        axes.text(
-            end * 1.08, place, f"{timing.ratio:.1f}× {timing.fastest_peer}", va="center", size=8
-        )
-        if timing.case.target:
-            axes.plot(timing.case.target, place, "k|", markersize=13)
-    axes.set_yticks(places, [timing.case.work.replace("`", "") for timing in timings], size=8)
-    ratios = [timing.ratio for timing in timings]
+    places, ratios = range(len(rows)), [float(row.ratio.strip("*×")) for row in rows]
+    colours = ["#d55e00" if "missed" in row.target else "#0072b2" for row in rows]
+    axes.barh(places, [ratio - 1 for ratio in ratios], left=1, color=colours, height=0.6)
+    for place, row, ratio in zip(places, rows, ratios, strict=True):
+        target, peer = float(row.target.partition("×")[0] or 0), row.fastest.rsplit(" ", 2)[0]
+        axes.text(max(ratio, target, 1) * 1.08, place, f"{ratio}× {peer}", va="center", size=8)
+        if target:
+            axes.plot(target, place, "k|", markersize=13)
+    axes.set_yticks(places, [row.work.replace("`", "") for row in rows], size=8)
     axes.set(xscale="log", xlim=(min(0.9, 0.9 * min(ratios)), 12 * max(ratios)))
-    axes.set(ylim=(len(timings) - 0.5, -0.5))
+    axes.set(ylim=(len(rows) - 0.5, -0.5))
     axes.set_xlabel("Times faster than the fastest peer (a tick marks the target)")
     axes.xaxis.set_major_formatter("{x:g}×")
     axes.spines[["top", "right"]].set_visible(False)
@@ -89,13 +104,19 @@ def draw(timings: list[Timing], path: Path) -> None:
     figure.savefig(path, dpi=130)
 
 
-def write(timings: list[Timing], threads: int, docs: Path = DOCS) -> None:
-    """Replace what is between the page's two markers, and keep the rest."""
-    draw(timings, docs / "images" / "benchmarks.png")
-    page = docs / "benchmarks.md"
-    text = page.read_text(encoding="utf-8") if page.exists() else "# Benchmarks\n\n"
-    before, _, rest = text.partition(START)
-    after = rest.partition(END)[2] or "\n"
-    picture = "![nearkin's speed against the fastest peer, by case](images/benchmarks.png)"
-    section = "\n\n".join([START, picture, table(timings), hardware(threads), END])
-    page.write_text(before + section + after, encoding="utf-8")
+def write(
+    timings: list[Timing], cases: list[Case], threads: int, is_avx2: bool, docs: Path = DOCS
+) -> None:
+    """Renew these timings' rows between two of the page's markers, and keep all the rest."""
+    page, name = docs / "benchmarks.md", "avx2" if is_avx2 else "benchmarks"
+    start, end = f"<!-- {name}:start -->", f"<!-- {name}:end -->"
+    before, _, rest = page.read_text(encoding="utf-8").partition(start)
+    section, _, after = rest.partition(end)
+    by_work = {row.work: row for row in [*rows_in(section), *map(Row.of, timings)]}
+    rows = [by_work[case.work] for case in cases if case.work in by_work]
+    parts = [table(rows)]
+    if not is_avx2:
+        draw(rows, docs / "images" / "benchmarks.png")
+        picture = "![nearkin's speed against the fastest peer, by case](images/benchmarks.png)"
+        parts = [picture, *parts, hardware(threads)]
+    page.write_text(before + "\n\n".join([start, *parts, end]) + after, encoding="utf-8")

@@ -1,101 +1,15 @@
 """Searches: the main kinds of work, then input that is awkward for one route or another."""
 
 from collections.abc import Callable
-from functools import partial
-from typing import Any
+from functools import cache, partial
 
 import numpy as np
-from scipy.spatial import cKDTree
-from scipy.spatial.distance import cdist
 
-from benchmarks.data import fashion_mnist, gaussian, word_counts
+from benchmarks.data import embeddings, fashion_mnist, gaussian, numbers_and_category, word_counts
 from benchmarks.harness import Case, Contest
-from nearkin.common.threads import thread_count
+from benchmarks.search_peers import FITTED_PEERS, FLOAT32_PEERS, PEERS, WIDE_PEERS, Sides, check
+from nearkin.engine.search.index import Index
 from nearkin.engine.search.nearest import nearest
-
-CHECKED_QUERIES = 24
-Sides = tuple[Any, Any]  # queries, references
-
-
-def scikit_learn(queries: Any, references: Any, k: int, distance: str, **options: Any) -> Any:
-    from sklearn.neighbors import NearestNeighbors
-
-    p = 3 if distance == "minkowski" else 2
-    model = NearestNeighbors(n_neighbors=k, metric=distance, p=p, n_jobs=thread_count(), **options)
-    return model.fit(references).kneighbors(queries)
-
-
-def scikit_learn_unit(queries: Any, references: Any, k: int, distance: str) -> Any:
-    """Its quickest dense cosine search is the Euclidean one, on rows of length 1."""
-    from sklearn.preprocessing import normalize
-
-    return scikit_learn(normalize(queries), normalize(references), k, "euclidean")
-
-
-def intelex(queries: Any, references: Any, k: int, distance: str) -> Any:
-    from sklearnex.neighbors import NearestNeighbors
-
-    algorithm = "kd_tree" if references.shape[1] <= 4 else "brute"
-    p = 3 if distance == "minkowski" else 2
-    model = NearestNeighbors(n_neighbors=k, metric=distance, p=p, algorithm=algorithm)
-    return model.fit(references).kneighbors(queries)
-
-
-def faiss_flat(queries: Any, references: Any, k: int, distance: str) -> Any:
-    import faiss
-
-    if distance == "cosine":
-        queries, references = queries.copy(), references.copy()
-        faiss.normalize_L2(queries)
-        faiss.normalize_L2(references)
-    metric = {
-        "euclidean": faiss.METRIC_L2,
-        "cosine": faiss.METRIC_INNER_PRODUCT,
-        "manhattan": faiss.METRIC_L1,
-        "minkowski": faiss.METRIC_Lp,
-        "canberra": faiss.METRIC_Canberra,
-    }[distance]
-    return faiss.knn(queries, references, k, metric, 3.0)
-
-
-def kd_tree(queries: Any, references: Any, k: int, distance: str) -> Any:
-    tree = cKDTree(references, balanced_tree=False, compact_nodes=False)  # the quickest to build
-    return tree.query(queries, k, workers=thread_count())
-
-
-# Each with the dtype that it is timed on; the conversion is not timed.
-PEERS: dict[str, tuple[Callable[..., Any], Any]] = {
-    "scikit-learn": (scikit_learn, np.float64),
-    "scikit-learn float32": (scikit_learn, np.float32),
-    "scikit-learn brute": (partial(scikit_learn, algorithm="brute"), np.float64),
-    "scikit-learn on unit rows": (scikit_learn_unit, np.float64),
-    "intelex float32": (intelex, np.float32),
-    "FAISS": (faiss_flat, np.float32),
-    "cKDTree": (kd_tree, np.float64),
-}
-FLOAT32_PEERS = ("intelex float32", "FAISS")
-WIDE_PEERS = ("scikit-learn", *FLOAT32_PEERS)
-
-
-def brute_force(queries: Any, references: Any, distance: str) -> np.ndarray:
-    if not isinstance(references, np.ndarray):
-        from sklearn.metrics.pairwise import cosine_distances
-
-        return np.asarray(cosine_distances(queries, references))
-    options: dict[str, Any] = {"p": 3} if distance == "minkowski" else {}
-    name: Any = "cityblock" if distance == "manhattan" else distance
-    return np.asarray(cdist(queries.astype(float), references.astype(float), name, **options))
-
-
-def check(sides: Sides, distance: str, result: tuple[np.ndarray, np.ndarray]) -> None:
-    """On a sample of queries: distinct rows, at the distances given, which are the smallest."""
-    (queries, references), (distances, indices) = sides, result
-    chosen = np.unique(np.linspace(0, len(distances) - 1, CHECKED_QUERIES).astype(int))
-    expected = brute_force(queries[chosen], references, distance)
-    agree = partial(np.testing.assert_allclose, distances[chosen], rtol=1e-12, atol=1e-14)
-    agree(np.take_along_axis(expected, indices[chosen], axis=1))
-    agree(np.sort(expected, axis=1)[:, : distances.shape[1]])
-    assert np.all(np.diff(np.sort(indices, axis=1), axis=1) > 0), "a row is listed twice"
 
 
 def search(
@@ -106,21 +20,53 @@ def search(
     target: float = 1,
     distance: str = "euclidean",
     k: int = 30,
+    p: float = 3,
 ) -> Case:
     def prepare() -> Contest:
-        sides = make()
+        sides, power = make(), p if distance == "minkowski" else 2
         dtypes = {PEERS[peer][1] for peer in peers}
         as_type = {dtype: [side.astype(dtype) for side in sides] for dtype in dtypes}
         return Contest(
-            ours=partial(nearest, *sides, k, distance),
+            ours=partial(nearest, *sides, k, distance, p=p),
             peers={
-                peer: partial(PEERS[peer][0], *as_type[PEERS[peer][1]], k, distance)
+                peer: partial(PEERS[peer][0], *as_type[PEERS[peer][1]], k, distance, power)
                 for peer in peers
             },
-            check=partial(check, sides, distance),
+            check=partial(check, sides, distance, p),
         )
 
     return Case(f"search-{name}", work, prepare, target)
+
+
+def indexed(count: int, columns: int, k: int = 30) -> Case:
+    """Every contender's index is made and used once before it is timed."""
+
+    def prepare() -> Contest:
+        queries, references = sides = embedded(count, columns)()
+        fitted = cache(lambda peer: FITTED_PEERS[peer](references, k))
+        return Contest(
+            ours=partial(Index(references).nearest, queries, k),
+            peers={
+                peer: partial(lambda peer: fitted(peer)(queries), peer) for peer in FITTED_PEERS
+            },
+            check=partial(check, sides, "euclidean", 2),
+        )
+
+    queries = "1 query" if count == 1 else f"{count} queries"
+    work = f"`Index` against fitted peers, embeddings 100,000 × {columns}, {queries}"
+    return Case(f"index-{columns}-{count}", work, prepare, target=2)
+
+
+def embedded(queries: int, columns: int) -> Callable[[], Sides]:
+    return lambda: (embeddings(queries, columns, seed=1), embeddings(100_000, columns))
+
+
+def with_a_category() -> Sides:
+    return numbers_and_category(3000, 6, 1000, seed=1), numbers_and_category(15_000, 6, 1000)
+
+
+def short_texts() -> Sides:
+    return word_counts(2000, 20_000, length=8, seed=1), word_counts(40_000, 20_000, length=8)
 
 
 def pictures() -> Sides:
@@ -182,8 +128,30 @@ CASES = [
         "128-columns",
         "Euclidean, Gaussian 100,000 × 128, 5,000 queries",
         normal(5000, 100_000, 128),
-        ("scikit-learn float32", *WIDE_PEERS),
-        target=2,
+        WIDE_PEERS,
+        target=4,
+    ),
+    *(
+        search(
+            f"embeddings-{columns}",
+            f"Euclidean, embeddings 100,000 × {columns}, 3,000 queries",
+            embedded(3000, columns),
+            FLOAT32_PEERS,
+            target=4,
+        )
+        for columns in (384, 768)
+    ),
+    *(indexed(count, columns) for columns in (384, 768) for count in (1, 32)),
+    *(
+        search(
+            f"study-{rows}",
+            f"A study's search, k = 128, Gaussian {rows:,} × {columns}, {rows // 4:,} queries",
+            normal(rows // 4, rows, columns),
+            ("scikit-learn brute", *FLOAT32_PEERS),
+            target=2,
+            k=128,
+        )
+        for rows, columns in [(1000, 8), (5000, 24), (20_000, 64)]
     ),
     search(
         "12-columns",
@@ -213,6 +181,41 @@ CASES = [
         ("scikit-learn", "scikit-learn float32"),
         target=10,
         distance="cosine",
+    ),
+    *(
+        search(
+            f"category-{distance}",
+            f"{distance.title()}, 6 numbers and 1,000 one-hot columns, 15,000 rows, 3,000 queries",
+            with_a_category,
+            ("scikit-learn", "scikit-learn float32"),
+            distance=distance,
+        )
+        for distance in ("euclidean", "manhattan", "cosine")
+    ),
+    search(
+        "short-texts",
+        "Euclidean, generated texts of 8 words, 40,000 rows, 2,000 queries",
+        short_texts,
+        ("scikit-learn", "scikit-learn float32"),
+    ),
+    search(
+        "any-power",
+        "Minkowski p=2.2, Gaussian 20,000 × 64, 200 queries",
+        normal(200, 20_000, 64),
+        ("scikit-learn", "FAISS"),
+        distance="minkowski",
+        p=2.2,
+    ),
+    search(
+        "20000-columns",
+        "Gaussian 3,000 × 20,000, 500 queries",
+        normal(500, 3000, 20_000),
+        WIDE_PEERS,
+    ),
+    search(
+        "wide-groups",
+        "Two groups 1e9 apart, 20,000 × 400, 1,000 queries",
+        normal(1000, 20_000, 400, distant_groups),
     ),
     search("duplicates", f"Ten distinct rows, {AWKWARD}", awkward(ten_distinct)),
     search("one-hot", f"One-hot columns, {AWKWARD}", awkward(one_hot)),
