@@ -11,7 +11,7 @@ from nearkin.engine.kmeans.lloyd import lloyd
 from nearkin.engine.kmeans.points import as_points
 from nearkin.engine.kmeans.starts import draw
 
-NARROW, WIDE = 3, descent.BYTES_FROM_WIDTH + 2
+NARROW, WIDE = 3, 50
 
 
 def textbook_lloyd(features, centroids, iterations):

@@ -17,7 +17,7 @@ from nearkin.engine.kernels.scores import BytePanels, Rounded
 from nearkin.engine.kernels.tiles import Stored
 
 CENTRE_ROWS = 64  # the sample whose median is the centre
-BYTE_WIDTHS = range(32, 2**15)  # narrower rows gain nothing, and wider ones could overflow int32
+BYTE_WIDTHS = range(48, 2**15)  # narrower rows gain nothing, and wider ones could overflow int32
 _TASK_VALUES = 2**20
 
 

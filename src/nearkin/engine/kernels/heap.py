@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nearkin.engine.kernels.compiler import helper, inlined
+from nearkin.engine.kernels.compiler import inlined
 
 NO_ROW = np.iinfo(np.int64).max  # with an infinite distance, it fills a place until a row takes it
 
@@ -17,7 +17,7 @@ def is_worse(distance: float, index: int, other_distance: float, other_index: in
     return (distance > other_distance) | ((distance == other_distance) & (index > other_index))
 
 
-@helper
+@inlined
 def sink(
     distances: np.ndarray, indices: np.ndarray, top: int, size: int, distance: float, index: int
 ) -> None:

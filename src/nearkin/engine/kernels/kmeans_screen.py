@@ -138,6 +138,8 @@ def reassign(
             )
             bars = (apart + errors + load(coded.errors, base, 1) * 2) * (1 + 16 * UNIT)
 
+        if floats is not None:
+            prefetch(floats.values, (base + LANES) * width, min(width, 32) * LANES)
         present = -1 if end - base >= 64 else (1 << end - base) - 1
         present &= -1 if LANES == 64 else (1 << LANES % 64) - 1
         label, listed, seen, doubtful = zeros(work.labels, 1), 0, 0, 0

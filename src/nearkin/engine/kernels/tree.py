@@ -6,7 +6,7 @@ import numpy as np
 
 from nearkin.engine.kernels.compiler import entry, helper, inlined
 from nearkin.engine.kernels.heap import offer
-from nearkin.engine.kernels.metric import Metric, finish, largest_sum, term
+from nearkin.engine.kernels.metric import SQUARE, Metric, finish, largest_sum, term
 
 LEAF_ROWS = 32
 MOST_DEPTH = 200
@@ -70,6 +70,14 @@ def sum_to_box(metric: Metric, query: np.ndarray, box: np.ndarray) -> float:
     return total
 
 
+@inlined
+def sum_to_row(kind: int, power: float, query: np.ndarray, row: np.ndarray) -> float:
+    total = 0.0
+    for column in range(len(query)):
+        total += term(kind, power, query[column], row[column])
+    return total
+
+
 @entry
 def search_tree(
     metric: Metric,
@@ -107,9 +115,11 @@ def search_tree(
                 continue
             measured += tree.nodes[node, 1] - tree.nodes[node, 0]
             for row in range(tree.nodes[node, 0], tree.nodes[node, 1]):
-                reference, total = tree.rows[row], 0.0
-                for column in range(len(query)):
-                    total += term(metric.term, metric.power, query[column], reference[column])
+                reference = tree.rows[np.uint64(row)]
+                if metric.term == SQUARE:  # a constant kind leaves no branch in the loop
+                    total = sum_to_row(np.int64(SQUARE), 2.0, query, reference)
+                else:
+                    total = sum_to_row(metric.term, metric.power, query, reference)
                 if total <= limit:
                     offer(distances, indices, finish(metric, total), tree.indices[row])
                     limit = largest_sum(metric, distances[0])

@@ -18,7 +18,7 @@ from nearkin.engine.rounding import BYTE_WIDTHS, CENTRE_ROWS, Rounding
 from nearkin.engine.tiles import NO_LENGTHS
 
 ROW_MULTIPLE = 64  # whole panels on every CPU, so that each divides the rows at the same places
-BYTES_FROM_WIDTH, BYTES_FROM_VALUES = 48, 2**20
+_BYTES_FROM_VALUES = 2**20
 _PART_VALUES = 2**22  # that are worth a thread of their own, with up to 16 clusters
 _MOST_PARTS, _PART_ROWS_PER_CLUSTER = 16, 8
 
@@ -26,7 +26,7 @@ _MOST_PARTS, _PART_ROWS_PER_CLUSTER = 16, 8
 class Descent:
     def __init__(self, rows: np.ndarray, largest: float | None, threads: int) -> None:
         self.rows, (count, width) = rows, rows.shape
-        is_large = width >= BYTES_FROM_WIDTH and rows.size >= BYTES_FROM_VALUES
+        is_large = rows.size >= _BYTES_FROM_VALUES
         self.rounding = Rounding.fitted(
             Metric(SQUARE, 2.0),
             rows[scattered(count, CENTRE_ROWS)],

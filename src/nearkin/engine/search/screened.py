@@ -32,7 +32,7 @@ from nearkin.engine.tiles import NO_LENGTHS, empty_tile
 _REPAYING_QUERIES = 24  # fewer are measured directly in the time that rounding the references takes
 _SINGLE_QUERIES = 8  # so few are quicker one at a time than as a panel
 _MEASURED_SHARE = 1 / 32  # measuring more of a chunk from lists is slower than the direct route
-_BYTES_FROM_ROWS, _BYTES_ROWS_PER_NEIGHBOUR = 4096, 200  # bytes scan quicker, but list more rows
+_BYTES_FROM_VALUES, _BYTES_ROWS_PER_NEIGHBOUR = 2**17, 100  # bytes scan quicker, but list more rows
 _MOST_QUERIES, _MOST_LISTED = 512, 2**21  # of a task
 _TASKS_PER_THREAD = 4
 _LONE_GROUPS = 8  # small groups of queries that are passed over in looking for large ones
@@ -48,7 +48,7 @@ def repays(problem: Problem, queries: int, k: int) -> bool:
 
 
 def _suits_bytes(problem: Problem, k: int) -> bool:
-    is_long = problem.counts[1] >= max(_BYTES_FROM_ROWS, _BYTES_ROWS_PER_NEIGHBOUR * k)
+    is_long = problem.counts[1] >= max(_BYTES_FROM_VALUES / problem.width, _BYTES_ROWS_PER_NEIGHBOUR * k)
     is_product = problem.metric.term in (SQUARE, PRODUCT)
     return BYTES_ARE_QUICK and is_product and is_long and problem.width in BYTE_WIDTHS
 
