@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from real_data import real
+from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
@@ -38,6 +39,40 @@ def test_each_iteration_is_the_textbook_one(columns, part, monkeypatch):
     centroids, history = textbook_lloyd(features, features[:7], 12)
     np.testing.assert_allclose(run.centroids, centroids, atol=1e-12)
     np.testing.assert_allclose(run.history, history, rtol=1e-10)
+
+
+AWKWARD = {
+    "gaussian": lambda rows: rows,
+    "ties": np.round,
+    "distant groups": lambda rows: rows + 1e5 * np.sign(rows[:, :1]),
+    "uneven columns": lambda rows: rows * np.logspace(4, -4, rows.shape[1]),
+    "uneven rows": lambda rows: rows * np.exp(4 * rows[:, :1]),
+    "tiny": lambda rows: rows * 1e-130,
+}
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+@pytest.mark.parametrize(("columns", "in_bytes"), [(NARROW, False), (WIDE, False), (WIDE, True)])
+def test_the_screen_gives_each_row_the_centroid_that_measuring_does(
+    name, columns, in_bytes, monkeypatch
+):
+    monkeypatch.setattr(descent, "BYTES_ARE_QUICK", in_bytes)
+    monkeypatch.setattr(descent, "_BYTES_FROM_VALUES", 0)
+    features = AWKWARD[name](np.random.default_rng(0).normal(size=(2001, columns)))
+    centroids = steps.random_rows(features, 23, np.random.default_rng(0))
+    labels = cdist(features, centroids, "sqeuclidean").argmin(axis=1)
+    moved, _ = as_points(features).descend(centroids, iterations=1, tolerance=0.0)
+    for cluster, mean in enumerate(moved):
+        members = features[labels == cluster]
+        np.testing.assert_allclose(mean, members.mean(axis=0), atol=1e-12 * abs(members).max())
+
+
+def test_many_centroids_are_assigned_by_the_search():
+    features = np.random.default_rng(0).integers(2, size=(900, 128)).astype(float)
+    labels, near, far = as_points(features).assign(features[:300])
+    distances = cdist(features, features[:300], "sqeuclidean")
+    np.testing.assert_array_equal(labels, distances.argmin(axis=1))
+    np.testing.assert_array_equal([near, far], np.sort(distances)[:, :2].T)
 
 
 @pytest.mark.parametrize("seed", range(60))

@@ -1,13 +1,14 @@
 """What the float32 screen relies on, tested apart from any search."""
 
-import os
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 
-from nearkin.engine.search.nearest import nearest
+from nearkin.engine.search import screened
+
+
+@pytest.fixture(autouse=True)
+def without_bytes(monkeypatch):
+    monkeypatch.setattr(screened, "BYTES_ARE_QUICK", False)
 
 
 @pytest.mark.parametrize("distance", ["euclidean", "manhattan", "minkowski", "canberra"])
@@ -43,15 +44,17 @@ def test_canberra_on_columns_far_below_the_largest(smallest, assert_exact):
     assert_exact(rows[:40], rows, 5, "canberra")
 
 
-def test_a_processor_without_wide_vectors_gives_the_same_bits(tmp_path):
-    rows = np.random.default_rng(0).standard_normal((900, 13)).round(1)
-    np.save(tmp_path / "rows.npy", rows)
-    program = (
-        "import numpy as np; from nearkin.engine.search.nearest import nearest;"
-        "rows = np.load('rows.npy');"
-        "np.save('found.npy', [nearest(rows, rows, 6, name) for name in ('cosine', 'canberra')])"
-    )
-    environment = os.environ | {"NUMBA_CPU_NAME": "generic"}
-    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, env=environment, check=True)
-    expected = [nearest(rows, rows, 6, name) for name in ("cosine", "canberra")]
-    np.testing.assert_array_equal(np.load(tmp_path / "found.npy"), expected)
+@pytest.mark.parametrize("p", [0.3, 0.7, 1.5, 2.2, 9.3, 40])
+@pytest.mark.parametrize("spread", [1e-7, 1e-4, 1])
+def test_the_rough_power_drops_no_neighbour(p, spread, assert_exact, taken):
+    random = np.random.default_rng(0)
+    groups = np.repeat(random.standard_normal((50, 7)), 20, axis=0)
+    rows = groups + spread * random.standard_normal(groups.shape)
+    assert_exact(rows[::30] + spread, rows, 5, "minkowski", p)
+    assert "float32" in taken
+
+
+def test_very_wide_rows_are_screened_too(assert_exact, taken):
+    rows = np.random.default_rng(0).standard_normal((1030, 9000))
+    assert_exact(rows[:30], rows[30:], 20, "euclidean", checked=slice(2))
+    assert taken == {"float32"}

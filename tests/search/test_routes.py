@@ -5,7 +5,7 @@ import pytest
 from scipy.sparse import csr_array
 from sklearn.neighbors import NearestNeighbors
 
-from nearkin.engine.search import chunks, tree
+from nearkin.engine.search import chunks, screened, tree
 from nearkin.engine.search.duplicates import rows_worth_searching
 from nearkin.engine.search.nearest import nearest
 from nearkin.engine.search.pairwise import pairwise
@@ -46,6 +46,7 @@ DATA = {
 SHAPES = {
     "direct": (13, 301, 7),
     "float32": (70, 1201, 11),
+    "bytes": (40, 2801, 49),
     "tree": (500, 1700, 2),
 }
 
@@ -66,8 +67,9 @@ def thinned(rows, seed=0):
 
 @pytest.mark.parametrize("name", DATA)
 @pytest.mark.parametrize("route", SHAPES)
-def test_dense_routes(route, name, assert_exact, taken):
-    for distance in DISTANCES:
+def test_dense_routes(route, name, assert_exact, taken, monkeypatch):
+    monkeypatch.setattr(screened, "BYTES_ARE_QUICK", True)
+    for distance in ["euclidean", "cosine", "inner_product"] if route == "bytes" else DISTANCES:
         assert_exact(*generate(name, *SHAPES[route]), 9, distance, checked=slice(-80, None))
     assert route in taken
 
@@ -89,11 +91,26 @@ def test_sparse_route_equals_dense(name, assert_exact, taken):
         )
 
 
-@pytest.mark.parametrize("route", SHAPES)
+@pytest.mark.parametrize("route", ["direct", "float32", "tree"])
 @pytest.mark.parametrize("p", [0.5, 1, 1.5, 2, 2.2, 4, 7.5, 20])
 def test_other_powers(route, p, assert_exact):
     for name in ("gaussian", "tenths"):
         assert_exact(*generate(name, *SHAPES[route]), 5, "minkowski", p, checked=slice(20))
+
+
+@pytest.mark.parametrize("distance", ["euclidean", "manhattan", "cosine", "inner_product"])
+@pytest.mark.parametrize("kind", ["category", "category and years", "short texts", "unit texts"])
+def test_sparse_rows_of_common_kinds(kind, distance, assert_exact, taken, monkeypatch):
+    monkeypatch.setattr("nearkin.engine.search.sparse._USUAL_ROOM", 100)
+    random, rows = np.random.default_rng(0), np.zeros((1500, 80))
+    rows[np.arange(1500), random.integers(4, 80, 1500)] = 1
+    if "texts" in kind:
+        rows[np.arange(1500), random.integers(80, size=1500)] += random.integers(3, size=1500)
+        rows /= np.linalg.norm(rows, axis=1, keepdims=True) if "unit" in kind else 1
+    else:
+        rows[:, :4] = random.standard_normal((1500, 4)) + (2000 if "years" in kind else 0)
+    assert_exact(csr_array(rows[:300]), csr_array(rows), 60, distance, checked=slice(None, None, 9))
+    assert taken == {"sparse"}
 
 
 @pytest.mark.parametrize(

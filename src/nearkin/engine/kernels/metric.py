@@ -61,7 +61,7 @@ def finish(metric: Metric, total: float) -> Any:
     if metric.unit_rows:  # unrelated rows tie at 1, instead of being ordered by rounding
         total = 1.0 if abs(total / 2 - 1) <= metric.rounding else total / 2
     if metric.root == 2:
-        return math.sqrt(total)
+        return np.sqrt(total)
     return total if metric.root == 1 else total ** (1 / metric.root)
 
 

@@ -48,7 +48,9 @@ def repays(problem: Problem, queries: int, k: int) -> bool:
 
 
 def _suits_bytes(problem: Problem, k: int) -> bool:
-    is_long = problem.counts[1] >= max(_BYTES_FROM_VALUES / problem.width, _BYTES_ROWS_PER_NEIGHBOUR * k)
+    is_long = problem.counts[1] >= max(
+        _BYTES_FROM_VALUES / problem.width, _BYTES_ROWS_PER_NEIGHBOUR * k
+    )
     is_product = problem.metric.term in (SQUARE, PRODUCT)
     return BYTES_ARE_QUICK and is_product and is_long and problem.width in BYTE_WIDTHS
 
