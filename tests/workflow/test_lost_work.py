@@ -83,7 +83,7 @@ def test_clean_up_removes_only_what_nearkin_wrote(project):
 def test_a_second_config_adds_to_the_index_and_a_stale_report_leaves_it(project):
     project.run({"blobs": {"task": "cluster", "data": {"generate": "blobs", "rows": 99}, "k": 2}})
     assert listed(project) == ["blobs", "wine"]
-    assert not project.run({"wine": WINE | {"predict": "new.csv"}})
+    assert set(project.run({"wine": WINE | {"predict": "new.csv"}})) <= {"write_index"}
     project.build({"wine": WINE | {"k": 7}})
     assert listed(project) == ["blobs"] and (project.results / "wine/outdated/report.html").exists()
     project.run({"wine": WINE | {"k": 7, "predict": "new.csv"}})

@@ -63,6 +63,7 @@ rule tune_settings:
         settings("tune_settings", stage.TuneSettings),
         files(*DATASET, "splits.npz"),
         of_study(searches),
+        files("checks.json"),
     output:
         KNN + "/tuning.csv",
         KNN + "/best_by.csv",

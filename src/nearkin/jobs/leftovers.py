@@ -53,12 +53,17 @@ def set_aside_outdated(
                 if path in unfinished or any(s.stat().st_mtime_ns > made for s in sources):
                     aside.parent.mkdir(parents=True, exist_ok=True)
                     path.replace(aside)
+                    _remove_if_empty(folder, path)
 
 
 def _remove(folder: Path, *paths: Path) -> None:
-    for path in paths:
-        if path.is_file():
-            path.unlink()
-            with suppress(OSError):  # each folder above goes if that has emptied it
-                for parent in path.relative_to(folder).parents[:-1]:
-                    (folder / parent).rmdir()
+    for path in filter(Path.is_file, paths):
+        path.unlink()
+        _remove_if_empty(folder, path)
+
+
+def _remove_if_empty(folder: Path, gone: Path) -> None:
+    """Each folder above a file that is gone, as far as that has emptied them."""
+    with suppress(OSError):
+        for parent in gone.relative_to(folder).parents[:-1]:
+            (folder / parent).rmdir()

@@ -43,7 +43,7 @@ class FittedScalers:
 
 
 def fit_scalers(dataset: Dataset, design: Design, settings: ScaleSettings) -> FittedScalers:
-    check_scalers(dataset, design, settings)
+    _check_scalers(dataset, design, settings)
     splits, fits = design.validation, {}
     for name in settings.scalers:
         fits[name] = [
@@ -64,7 +64,7 @@ def _refits(name: str, dataset: Dataset, splits: Splits) -> int:
     return 1 if learns_nothing(name, dataset.description) else len(splits)
 
 
-def check_scalers(dataset: Dataset, design: Design, settings: ScaleSettings) -> None:
+def _check_scalers(dataset: Dataset, design: Design, settings: ScaleSettings) -> None:
     """Refuse now what would fail on the test rows or in the final model, after all the tuning."""
     description = dataset.description
     if description.levels:

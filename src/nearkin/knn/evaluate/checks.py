@@ -24,11 +24,13 @@ def check_study(dataset: Dataset, design: Design, settings: CheckSettings) -> Le
     left = rest.description
     if not (left.numeric or left.levels or left.is_sparse):
         return Leaks(alone)
-    return Leaks(alone, _score_of(rest, design, settings))
+    try:
+        return Leaks(alone, _score_of(rest, design, settings))
+    except InputError:  # the study's own stages meet the same limit, and report it
+        return Leaks(alone)
 
 
 def _check_limits(dataset: Dataset, design: Design, settings: CheckSettings) -> None:
-    check_scalers(dataset, design, settings.scale)
     usable_k(settings.tune.k, int(design.validation.training_sizes.min()))
     positive_class(dataset, design.validation, settings.tune.positive)
     rows = design.scored.training_sizes.min()
