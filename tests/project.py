@@ -36,10 +36,13 @@ class Project:
 
     def run(self, studies, *options):
         """How many jobs of each rule ran."""
+        earlier = set(self.folder.glob(".snakemake/log/*"))
         done = self.attempt(studies, *options)
         assert done.returncode == 0, done.stderr[-4000:]
-        self.log = done.stderr
-        return Counter(re.findall(r"Finished jobid: \d+ \(Rule: (?!all\))(\w+)\)", done.stderr))
+        logs = set(self.folder.glob(".snakemake/log/*")) - earlier
+        self.said = done.stderr
+        self.log = "".join(file.read_text() for file in logs) + self.said
+        return Counter(re.findall(r"Finished jobid: \d+ \(Rule: (?!all\))(\w+)\)", self.log))
 
     def build(self, studies, file="summary.json"):
         """One file of each study, without its figures and its report."""

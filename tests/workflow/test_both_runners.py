@@ -55,3 +55,11 @@ def test_the_run_ends_with_each_answer_and_every_caution(project):
         assert re.search(rf"(?m)^{name}: \S+ .*\d", project.log)
         assert all(f"Caution: {c}" in project.log for c in project.summary(name)["cautions"])
     assert re.search(r"predicted/penguins.csv: In \d+ of 344 rows, the model holds", project.log)
+
+
+def test_a_run_prints_little_else_and_the_same_answers_when_nothing_is_to_do(project):
+    said = [line for line in project.said.splitlines() if not line.endswith("steps done")]
+    again = project.attempt(STUDIES).stderr.splitlines()
+    answers = again[again.index("Nothing to be done.") + 1 :]
+    assert answers[0].startswith("classes: F1") and answers[1].startswith("Right for ")
+    assert said[-len(answers) :] == answers and len(said) <= len(answers) + 4

@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 import yaml
 from project import DATA
@@ -84,6 +85,7 @@ def test_mistakes_are_a_line(tmp_path):
         assert done.returncode == 1 and cause in done.stderr and len(done.stderr.splitlines()) <= 2
 
 
+@pytest.mark.slow
 def test_a_killed_run_is_resumed_but_a_live_one_keeps_its_lock(tmp_path):
     shutil.copy(DATA / "wine.csv", tmp_path / "my wine's {1}.csv")
     arguments = ["run", "my wine's {1}.csv", "--target", "cultivar", "--name", "wine"]
@@ -101,6 +103,32 @@ def test_a_killed_run_is_resumed_but_a_live_one_keeps_its_lock(tmp_path):
     run.wait()
     done = nearkin_in(tmp_path, *arguments)
     assert done.returncode == 0 and "Cleared the lock" in done.stderr
+    assert len(done.stderr.splitlines()) < 8  # and not a line for each of its steps
     result, *_, report = done.stdout.splitlines()
     assert result.startswith("wine: F1 ") and Path(report.removeprefix("Report: ")).exists()
     assert nearkin_in(tmp_path, "run", "--configfile", "wine.nearkin.yaml").stdout == done.stdout
+
+
+@pytest.mark.parametrize("send", [os.killpg, pytest.param(os.kill, marks=pytest.mark.slow)])
+def test_an_interrupt_ends_the_run_and_its_jobs_within_a_second(tmp_path, send):
+    endless = {"data": {"generate": "blobs", "rows": 50_000}, "k": 60, "restarts": 10_000}
+    config = {"studies": {"long": {"task": "cluster", **endless}}}
+    (tmp_path / "long.yaml").write_text(yaml.safe_dump(config))
+    run = subprocess.Popen(
+        [NEARKIN, "run", "--configfile", "long.yaml", "--cores", "1"],
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    while not list(tmp_path.glob("results/long/logs/fit_kmeans*")):
+        assert run.poll() is None
+        time.sleep(0.02)
+    family, start = psutil.Process(run.pid).children(recursive=True), time.monotonic()
+    send(run.pid, signal.SIGINT)
+    said = run.communicate(timeout=20)[1].decode()
+    seconds = time.monotonic() - start
+    assert seconds < 1 and run.returncode == 130 and said.startswith("nearkin: stopped")
+    alive = psutil.wait_procs(family, timeout=0.5)[1]
+    assert family and all(job.status() == psutil.STATUS_ZOMBIE for job in alive)
+    assert not list(tmp_path.glob(".snakemake/locks/*"))

@@ -20,6 +20,7 @@ from nearkin.jobs.library import lent_library
 from nearkin.jobs.locks import announce_run
 from nearkin.jobs.plan import Plan
 from nearkin.jobs.snakemake_state import SnakemakeState
+from nearkin.jobs.terminal import Terminal
 from nearkin.methods.distances import DISTANCES
 from nearkin.report.contents import report_parts, variant_tables
 
@@ -48,6 +49,9 @@ try:
 except InputError as mistakes:
     sys.exit("\n".join(f"nearkin: {line}" for line in str(mistakes).splitlines()))
 
+TERMINAL = Terminal(STATE.wants_detail, lambda: end_run(PLAN, STATE.jobs(), STARTED))
+STATE.filter_terminal(TERMINAL)
+
 # The folder of any study with these tasks, as the start of an output.
 KNN = PLAN.folders("classify", "regress")
 CLASSIFY = PLAN.folders("classify")
@@ -57,16 +61,11 @@ DATASET = ["dataset/dataset.json", "dataset/numbers.npy", "dataset/rows.npz"]
 
 
 onerror:
-    say_how_it_ended()
+    TERMINAL.end()
 
 
 onsuccess:
-    say_how_it_ended()
-
-
-def say_how_it_ended():
-    for line in end_run(PLAN, STATE.jobs(), STARTED):
-        print(line, file=sys.stderr)
+    TERMINAL.end()
 
 
 def of_study(function, *arguments):

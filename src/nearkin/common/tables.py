@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -40,13 +40,17 @@ def _cells(column: Any) -> Iterable[Any]:
 
 def write_table(path: Path, columns: Mapping[str, Any]) -> None:
     """Write equally long arrays or lists. None and NaN become empty cells."""
-    length = max(map(len, columns.values()), default=0)
     with writing(path, "w") as stream:
-        writer = csv.writer(stream)
+        write_rows(stream, columns, header=True)
+
+
+def write_rows(stream: IO[str], columns: Mapping[str, Any], header: bool) -> None:
+    writer = csv.writer(stream)
+    if header:
         writer.writerow(map(escape, columns))
-        for start in range(0, length, _ROWS_AT_ONCE):
-            block = (_cells(column[start : start + _ROWS_AT_ONCE]) for column in columns.values())
-            writer.writerows(zip(*block, strict=True))
+    for start in range(0, max(map(len, columns.values()), default=0), _ROWS_AT_ONCE):
+        block = (_cells(column[start : start + _ROWS_AT_ONCE]) for column in columns.values())
+        writer.writerows(zip(*block, strict=True))
 
 
 def write_tables(folder: Path, tables: Mapping[str, Columns]) -> None:

@@ -1,5 +1,6 @@
 """Every use of Snakemake's internals, in one place."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,32 @@ class SnakemakeState:
     @property
     def uses_storage(self) -> bool:
         return bool(self._workflow.storage_settings.default_storage_provider)
+
+    def filter_terminal(self, terminal: logging.Filter) -> None:
+        """Pass what a real run prints through a filter, unless it is a host workflow's run."""
+        from snakemake.logging import logger
+
+        is_ours = Path(str(self._workflow.main_snakefile)).resolve().parent in (
+            self.home.resolve(),
+            self.home.resolve() / "workflow",
+        )
+
+        def is_shown(record: logging.LogRecord) -> bool:
+            # Snakemake settles the kind of run only after it has printed its banner.
+            is_banner = vars(record).get("event") == "workflow_started"
+            is_run = not self.only_plans and self._workflow.exec_mode.name == "DEFAULT"
+            return not (is_run or is_banner) or bool(terminal.filter(record))
+
+        for handler in logger.handlers:
+            if is_ours and handler.name == "DefaultStreamHandler":
+                handler.addFilter(is_shown)
+
+    @property
+    def wants_detail(self) -> bool:
+        output = self._workflow.output_settings
+        return bool(
+            output.verbose or output.debug_dag or output.show_failed_logs or output.printshellcmds
+        )
 
     def is_built(self, path: str) -> bool:
         """Whether some rule, perhaps of a host workflow, has this output."""

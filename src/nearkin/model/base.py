@@ -80,12 +80,16 @@ class Model(ABC):
         rows = as_rows(rows, self.description)
         new = self.read(rows)
         doubts = find_doubts(new.features, self.description, self.ranges)
-        columns = new.identify() | self.answer(new, doubts, with_grounds)
-        if with_grounds and self.ranges is not None:
-            columns["caution"] = doubts.by_row()
+        columns = self.columns(new, doubts, with_grounds)
         for sentence in new.description.cautions + doubts.summary():
             warnings.warn(sentence, Caution, stacklevel=3)
         return columns, rows.index if is_frame(rows) else None
+
+    def columns(self, new: Dataset, doubts: Doubts, with_grounds: bool) -> Columns:
+        columns = new.identify() | self.answer(new, doubts, with_grounds)
+        if with_grounds and self.ranges is not None:
+            columns["caution"] = doubts.by_row()
+        return columns
 
     @abstractmethod
     def answer(self, new: Dataset, doubts: Doubts, with_grounds: bool) -> Columns:

@@ -1,7 +1,8 @@
 """Rows to predict, read the way that a study's data was."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -16,12 +17,14 @@ from nearkin.data.prepare.levels import TRUTH_VALUES
 from nearkin.data.prepare.words import count_words
 from nearkin.data.read.align import align
 from nearkin.data.read.column import Column
+from nearkin.data.read.dates import find_day_first
 from nearkin.data.read.layout import Expectation
 from nearkin.data.read.libsvm import widen
 from nearkin.data.read.matrices import fit_matrix, has_blanks
 from nearkin.data.read.numbers import encode_numbers
+from nearkin.data.read.pieces import in_pieces
 from nearkin.data.read.sources import read_source
-from nearkin.data.read.table import Table, match_name
+from nearkin.data.read.table import Source, Table, match_name
 
 _IN_MEMORY = "the rows given"
 
@@ -54,15 +57,20 @@ def as_rows(given: Any, description: Description) -> Any:
     return given
 
 
+def _as_studied(given: Mapping[str, Any], description: Description) -> tuple[Source, Expectation]:
+    """A source with the study's reader options, and what is known of its columns."""
+    names = description.reading["names"] if description.reading["named"] else ()
+    source = given if "generate" in given else description.reading["options"] | given
+    prose = len(description.text) == 1 and description.features == description.text
+    return dict(source), Expectation(names, familiar=True, prose=prose)
+
+
 def _read(given: Any, description: Description) -> Table:
     options = description.reading["options"]
     if isinstance(given, str | os.PathLike):
         given = {"path": [os.fspath(given)]}
     if isinstance(given, Mapping):
-        names = description.reading["names"] if description.reading["named"] else ()
-        source = given if "generate" in given else options | given
-        prose = len(description.text) == 1 and description.features == description.text
-        return read_source(dict(source), Expectation(names, familiar=True, prose=prose))
+        return read_source(*_as_studied(given, description))
     table = with_options(memory_table(given, _IN_MEMORY), options)
     # 0, 1, 2 are what pandas calls columns without names, unless the data's header was that too.
     table.named = table.named or (table.names[:1] == ["0"] and "0" in description.reading["names"])
@@ -100,9 +108,40 @@ def load_new_rows(
     The result's description is the study's, with the size and the notes of the new rows.
     """
     table = _read(as_rows(source_or_rows, description), description)
+    return _as_dataset(table, description, vocabulary)
+
+
+@contextmanager
+def new_rows_in_pieces(
+    source: Source, description: Description, vocabulary: np.ndarray | None
+) -> Iterator[Callable[[], Iterator[Dataset]]]:
+    """The rows that `load_new_rows` gives for a file, in pieces that can be read again."""
+    with in_pieces(*_as_studied(source, description)) as pieces:
+        if description.reading.get("dates"):
+            dates = _day_first(pieces(), description)
+            description = replace(description, reading=description.reading | {"dates": dates})
+        yield lambda: (_as_dataset(table, description, vocabulary) for table in pieces())
+
+
+def _day_first(pieces: Iterator[Table], description: Description) -> dict[str, bool | None]:
+    """Whether each column of dates has the day first. One piece may have no day past the 12th."""
+    found = dict(description.reading["dates"])
+    for table in (_aligned(piece, description) for piece in pieces):
+        for name in found.keys() & table.names:
+            with suppress(InputError):  # a later piece may tell
+                found[name] = find_day_first(table, table[name], found[name])
+    return found
+
+
+def _aligned(table: Table, description: Description) -> Table:
+    assert isinstance(description.features, list)
+    names, named = description.reading["names"], description.reading["named"]
+    return align(table, names, named, description.features, description.target)
+
+
+def _as_dataset(table: Table, description: Description, vocabulary: np.ndarray | None) -> Dataset:
     if isinstance(description.features, list):
-        names, named = description.reading["names"], description.reading["named"]
-        table = align(table, names, named, description.features, description.target)
+        table = _aligned(table, description)
         features = _encode(table, description, vocabulary)
         blank = np.isnan(features.numbers).any() or (features.categories == MISSING).any()
     else:

@@ -1,7 +1,9 @@
 """Files that declare the types of their columns: Parquet, Feather, Stata and JSON Lines."""
 
 import json
+import math
 import struct
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -30,16 +32,22 @@ def _stored_columns(name: str, cells: pa.Array, noted: dict[str, Any]) -> list[C
     return [column.as_exported() for column in typed_columns(name, cells)]
 
 
-def _arrow_table(origin: str, content: pa.Table) -> Table:
+def _arrow_table(origin: str, content: pa.Table, first: int = 0, rows: int | None = None) -> Table:
+    """`content` may be a piece, which starts at the row `first` of a file with `rows`."""
     about = json.loads((content.schema.metadata or {}).get(b"pandas", "{}"))
     noted = {entry.get("field_name"): entry for entry in about.get("columns", ())}
     stored = about.get("index_columns", ())
-    index = [  # pandas stores a plain range as its ends only
-        Column(str(level["name"]), np.arange(level["start"], level["stop"], level["step"]))
+    ranges = {  # pandas stores a plain range as its ends only
+        str(level["name"]): range(level["start"], level["stop"], level["step"])
         for level in stored
         if isinstance(level, dict) and level["name"] is not None
+    }
+    index = [
+        Column(name, np.arange(run.start, run.stop, run.step))
+        for name, whole in ranges.items()
+        if len(whole) == (rows or content.num_rows)
+        and (run := whole[first : first + content.num_rows])
     ]
-    index = [column for column in index if len(column) == content.num_rows]
     own: list[Column] = []
     for name, cells in zip(content.column_names, content.columns, strict=True):
         entry = noted.get(name, {})
@@ -67,6 +75,21 @@ def read_parquet(file: DataFile, source: Source, expected: Expectation) -> Table
         raise InputError(f"{file} cannot be read as Parquet: {error}") from error
 
 
+def parquet_pieces(file: DataFile, source: Source, size: int) -> Iterator[Table]:
+    try:
+        parts, first = parquet.ParquetDataset(file.path), 0
+        rows = sum(part.count_rows() for part in parts.fragments)
+        one_by_one = {"batch_readahead": 0, "use_threads": False, "schema": parts.schema}
+        at_once = max(100, size // (8 * len(parts.schema) or 1))
+        for group in (group for part in parts.fragments for group in part.split_by_row_group()):
+            for batch in group.to_batches(batch_size=at_once, **one_by_one):
+                piece = pa.Table.from_batches([batch], parts.schema)
+                yield _arrow_table(str(file), piece, first, rows)
+                first += len(piece)
+    except pa.ArrowException as error:
+        raise InputError(f"{file} cannot be read as Parquet: {error}") from error
+
+
 def read_feather(file: DataFile, source: Source, expected: Expectation) -> Table:
     require_memory(2.0 * file.size, str(file))
     try:
@@ -89,9 +112,18 @@ def read_stata(file: DataFile, source: Source, expected: Expectation) -> Table:
 
 def read_json_lines(file: DataFile, source: Source, expected: Expectation) -> Table:
     require_memory(10.0 * file.size, str(file))
-    records = []
+    return next(json_lines_pieces(file, source, math.inf))
+
+
+def json_lines_pieces(file: DataFile, source: Source, size: float) -> Iterator[Table]:
+    records: list[Any] = []
+    characters = 0
     with open_text(file, find_encoding(file, source)) as lines:
         for number, line in ((n, line) for n, line in enumerate(lines, 1) if line.strip()):
+            if characters > size:
+                yield _pandas_table(file, pd.DataFrame(records, dtype=object))
+                records, characters = [], 0
+            characters += len(line)
             try:
                 records.append(json.loads(line))
                 if not isinstance(records[-1], dict):
@@ -101,7 +133,7 @@ def read_json_lines(file: DataFile, source: Source, expected: Expectation) -> Ta
                     f"{file}, line {number} cannot be read as JSON Lines. Each line must be one "
                     'whole record, such as {"x": 1.5, "kind": "a"}.'
                 ) from None
-    return _pandas_table(file, pd.DataFrame(records, dtype=object))
+    yield _pandas_table(file, pd.DataFrame(records, dtype=object))
 
 
 READERS = {
@@ -109,4 +141,8 @@ READERS = {
     "feather": read_feather,
     "stata": read_stata,
     "json_lines": read_json_lines,
+}
+PIECES: dict[str, Callable[[DataFile, Source, int], Iterator[Table]]] = {
+    "parquet": parquet_pieces,
+    "json_lines": json_lines_pieces,
 }

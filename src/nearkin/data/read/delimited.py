@@ -1,8 +1,10 @@
 """Text with a row on each line, read in one pass: the first rows for the layout, then blocks."""
 
 import csv
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from io import StringIO
 from itertools import chain, islice
 from typing import TextIO
@@ -70,14 +72,18 @@ class _Splitter:
                 return
 
 
-def _read(file: DataFile, dialect: Dialect, source: Source, expected: Expectation) -> Table:
+def _read(
+    file: DataFile, dialect: Dialect, source: Source, expected: Expectation, piece: int = 0
+) -> Iterator[Table]:
+    """The whole table, or else a table for about every `piece` characters."""
     splitter = _Splitter(file, dialect)
     with open_text(file, dialect.encoding) as text:
         rows = splitter.rows(islice(text, dialect.skipped, None))
         if source.get("transpose"):
             require_memory(12.0 * file.size, str(file))
-            return grid_table(str(file), list(rows), source, expected)
-        require_memory(file.size, str(file))
+            yield grid_table(str(file), list(rows), source, expected)
+            return
+        require_memory(piece or file.size, str(file))
         head = list(islice(rows, HEAD_ROWS))
         layout = find_layout(head, source.get("header"), expected)
         body, is_large = head[layout.start :], file.size >= LARGE_BYTES
@@ -85,7 +91,9 @@ def _read(file: DataFile, dialect: Dialect, source: Source, expected: Expectatio
         measured = measured_columns(body, len(layout.names), decimal) if is_large else {}
         builder = TableBuilder(str(file), layout, measured, strict=dialect.delimiter == SPACES)
         builder.add_rows(body)
-        while block := text.read(BLOCK_CHARACTERS) + text.readline():
+        while block := text.read(piece or BLOCK_CHARACTERS) + text.readline():
+            if piece and len(block) >= piece:  # a short last block stays with the one before it
+                yield builder.table(source, expected, is_last=False)
             if is_large and dialect.delimiter != SPACES:
                 from nearkin.data.read.bulk import even_columns, release
 
@@ -94,20 +102,39 @@ def _read(file: DataFile, dialect: Dialect, source: Source, expected: Expectatio
                     splitter.line += len(columns[0])
                     continue
             builder.add_rows(splitter.block_rows(block, text))
-    return builder.table(source, expected)
+    yield builder.table(source, expected)
+
+
+def _laxer(dialect: Dialect) -> Dialect | None:
+    """Apostrophes, and any quotes in tab-separated text, are often just punctuation."""
+    if dialect.quote == "'" or (dialect.quote and dialect.delimiter == "\t"):
+        return replace(dialect, quote='"' if dialect.quote == "'" else None)
+    return None
+
+
+def delimited_pieces(
+    file: DataFile, source: Source, expected: Expectation, size: int
+) -> Callable[[], Iterator[Table]]:
+    dialect = find_dialect(file, source, expected)
+    while laxer := _laxer(dialect):
+        try:
+            deque(_read(file, dialect, source, expected, size), maxlen=0)
+            break
+        except _StrayQuote:
+            dialect = laxer
+    return partial(_read, file, dialect, source, expected, size)
 
 
 def read_delimited(file: DataFile, source: Source, expected: Expectation) -> Table:
     dialect = find_dialect(file, source, expected)
     while True:
         try:
-            table = _read(file, dialect, source, expected)
+            [table] = _read(file, dialect, source, expected)
             break
         except _StrayQuote:
-            # Apostrophes, and any quotes in tab-separated text, are often just punctuation.
-            if dialect.quote != "'" and not (dialect.quote and dialect.delimiter == "\t"):
+            if not (laxer := _laxer(dialect)):
                 raise
-            dialect = replace(dialect, quote='"' if dialect.quote == "'" else None)
+            dialect = laxer
     between = DELIMITERS.get(dialect.delimiter, repr(dialect.delimiter))
     shape = f"separated by {between}" if len(table.columns) > 1 else "in one column"
     table.notes.insert(0, f"Read as {dialect.encoding} text, {shape}.")

@@ -70,7 +70,8 @@ class TableBuilder:
         for pieces, column in zip(self.pieces, columns, strict=True):
             pieces.append(column)
 
-    def table(self, source: Source, expected: Expectation) -> Table:
+    def table(self, source: Source, expected: Expectation, is_last: bool = True) -> Table:
+        """The rows added since the last call. Only the file's last rows can be a footer."""
         table = Table(self.origin, [], named=self.layout.named, notes=list(self.layout.notes))
         for position, pieces in enumerate(filter(None, self.pieces)):
             if self.measured.get(position) == ",":
@@ -83,7 +84,7 @@ class TableBuilder:
                 f"{table.title} has {counted(len(self.short), 'short row')}, first row "
                 f"{self.short[0]}; the last cells there count as blank."
             )
-        return _trimmed(table, source, expected)
+        return _trimmed(table, source, expected, is_last)
 
     def _fitted(self, rows: Iterable[Row]) -> Iterator[Row]:
         """The rows, each with a cell for every column."""
@@ -148,7 +149,7 @@ def _drop_empty_end(table: Table, source: Source, expected: Expectation) -> None
         table.settled["ends_in_separator"] = True
 
 
-def _trimmed(table: Table, source: Source, expected: Expectation) -> Table:
+def _trimmed(table: Table, source: Source, expected: Expectation, is_last: bool) -> Table:
     """Drop what is no data: empty rows and columns, repeats of the header, and totals."""
     if not len(table):
         return table
@@ -161,7 +162,11 @@ def _trimmed(table: Table, source: Source, expected: Expectation) -> Table:
         if repeat.any():
             repeat &= _holds(column, "" if column.name == unnamed else column.name)
     keep = ~(empty | repeat)
-    while keep.any() and _is_footer(table, last := len(keep) - 1 - int(keep[::-1].argmax())):
+    while (
+        is_last
+        and keep.any()
+        and _is_footer(table, last := len(keep) - 1 - int(keep[::-1].argmax()))
+    ):
         keep[last] = False
     skipped = {
         "empty row": empty,

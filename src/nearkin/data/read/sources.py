@@ -4,7 +4,8 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -58,6 +59,14 @@ def _read_format(file: DataFile, source: Source, expected: Expectation) -> Table
     return table
 
 
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
+        raise InputError(f"{path} cannot be read: {error}. Check that it is whole.") from error
+
+
 def _read_file(given: str, source: Source, expected: Expectation) -> Table:
     path = Path(given).expanduser()
     if not path.exists():
@@ -69,13 +78,10 @@ def _read_file(given: str, source: Source, expected: Expectation) -> Table:
             f"{path} does not exist. "
             + (hint if hint.startswith("Did") else f"Paths are relative to {Path.cwd()}.")
         )
-    try:
-        with unpacked(path) as file:
-            if file.path.is_file() and not file.size:
-                raise InputError(f"{path} is empty.")
-            table = _read_format(file, source, expected)
-    except (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
-        raise InputError(f"{path} cannot be read: {error}. Check that it is whole.") from error
+    with reading(path), unpacked(path) as file:
+        if file.path.is_file() and not file.size:
+            raise InputError(f"{path} is empty.")
+        table = _read_format(file, source, expected)
     if not len(table):
         raise InputError(f"{path} has {'a header but ' if table.named else ''}no rows of data.")
     table.notes = [f"{table.title}: {note}" for note in table.notes]
