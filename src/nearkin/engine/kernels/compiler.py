@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
 from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
 # The system, CPU name and features that Numba compiles for, after NUMBA_CPU_NAME and the like.
@@ -59,18 +61,32 @@ def cache_folder() -> str | None:
 _CACHE_FOLDER = cache_folder()
 
 
+class _QuickCache(FunctionCache):
+    """Numba readies its whole compiler before it loads cached code, which takes half a second."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        load = getattr(self, "_load_overload", None)
+        if load is None:  # another version of Numba
+            return super().load_overload(sig, target_context)
+        rtsys.initialize(target_context)
+        return load(sig, target_context)
+
+
 def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """Decorator: compile without the GIL, and keep the machine code on disk."""
-    is_cached = _CACHE_FOLDER is not None
 
     def decorate(function: Callable[..., Any]) -> Any:
-        # Numba reads the folder as it decorates; the caller's own functions keep theirs.
+        compiled: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
+        if _CACHE_FOLDER is None:
+            return compiled
+        # Numba reads the folder as it makes a cache; the caller's own functions keep theirs.
         config: Any = numba.config
         usual, config.CACHE_DIR = config.CACHE_DIR, _CACHE_FOLDER
         try:
-            return numba.njit(cache=is_cached, nogil=True, error_model="numpy", **options)(function)
+            compiled._cache = _QuickCache(function)
         finally:
             config.CACHE_DIR = usual
+        return compiled
 
     return decorate
 

@@ -56,6 +56,7 @@ class Work(NamedTuple):
     spare: Array
     clusters: Array  # those that may be the nearest for some lane
     lanes: Array  # for each of them, which
+    pairs: Array  # of a cluster and a lane, to be measured
     found: Array  # each lane's label
     sums: Array  # (2, lanes): the lowest two
 
@@ -70,23 +71,26 @@ def _decide(work: Work, centroids: Array, base: int, listed: int, doubtful: int)
         work.sums[0, lane] = work.sums[1, lane] = np.inf
         prefetch(rows, (base + lane) * width, min(width, 256))
     for in_eights in (width - width % EIGHT, 0):
+        count = np.uint64(0)  # listing the pairs first lets the CPU overlap their sums
         for place in range(listed):
-            cluster, lanes = work.clusters[place], work.lanes[place] & doubtful
+            lanes = work.lanes[place] & doubtful
             while lanes:
-                lane = first_lane(lanes)
-                lanes &= lanes - 1
-                row, totals = base + lane, eight_zeros()
-                for column in range(0, in_eights, EIGHT):
-                    gaps = load_eight(rows, row * width + column)
-                    gaps = gaps - load_eight(centroids, cluster * width + column)
-                    totals = totals + gaps * gaps
-                total, lowest = add_up(totals), work.sums[0, lane]
-                for column in range(in_eights, width):
-                    gap = rows[row, column] - centroids[cluster, column]
-                    total += gap * gap
-                work.found[lane] = cluster if total < lowest else work.found[lane]
-                work.sums[1, lane] = min(work.sums[1, lane], max(total, lowest))
-                work.sums[0, lane] = min(total, lowest)
+                work.pairs[count] = work.clusters[place] * LANES + first_lane(lanes)
+                lanes, count = lanes & lanes - 1, count + np.uint64(1)
+        for pair in range(count):
+            cluster, lane = np.int64(work.pairs[pair] // LANES), np.int64(work.pairs[pair] % LANES)
+            row, totals = base + lane, eight_zeros()
+            for column in range(0, in_eights, EIGHT):
+                gaps = load_eight(rows, row * width + column)
+                gaps = gaps - load_eight(centroids, cluster * width + column)
+                totals = totals + gaps * gaps
+            total, lowest = add_up(totals), work.sums[0, lane]
+            for column in range(in_eights, width):
+                gap = rows[row, column] - centroids[cluster, column]
+                total += gap * gap
+            work.found[lane] = cluster if total < lowest else work.found[lane]
+            work.sums[1, lane] = min(work.sums[1, lane], max(total, lowest))
+            work.sums[0, lane] = min(total, lowest)
         lanes, doubtful = doubtful if in_eights else 0, 0
         while lanes:
             lane = first_lane(lanes)
@@ -114,9 +118,10 @@ def reassign(
     """
     k, width, moved = len(centroids), centroids.shape[1], 0
     if coded is not None:
-        largest_error = error_share = 0.0
+        largest_error = error_share = spread = 0.0
         for cluster in range(k):
             error, squared = rounded.facts[cluster, ERROR], rounded.facts[cluster, SQUARED]
+            spread = max(spread, 2.01 * (math.sqrt(squared) + error))
             largest_error = max(largest_error, error)
             error_share = max(error_share, error / (math.sqrt(squared) + TINY))
     for base in range(begin, end, LANES):
@@ -136,7 +141,11 @@ def reassign(
             errors = lesser(
                 (math.sqrt(squares) + apart + TINY) * (1.01 * error_share), largest_error
             )
-            bars = (apart + errors + load(coded.errors, base, 1) * 2) * (1 + 16 * UNIT)
+            # A row's own error favours one centroid over another only as far as they lie apart.
+            apart, twice = apart + errors, load(coded.errors, base, 1) * 2
+            bars = lesser(apart + twice, math.sqrt(apart * apart + twice * spread)) * (
+                1 + 16 * UNIT
+            )
 
         if floats is not None:
             prefetch(floats.values, (base + LANES) * width, min(width, 32) * LANES)

@@ -51,6 +51,18 @@ def load(typing: Any, array: Any, start: Any, rows: Any) -> Any:
     return block(array, types.intp, rows), emit
 
 
+@intrinsic(prefer_literal=True)
+def load_part(typing: Any, array: Any, start: Any, lanes: Any) -> Any:
+    """One row with a constant number of lanes."""
+    block = Block(array.dtype, 1, lanes.literal_value)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        [line] = _lines(builder, _element(context, builder, array, *values[:2]), block)
+        return cgutils.pack_array(builder, [builder.load(line, align=1)])
+
+    return block(array, types.intp, lanes), emit
+
+
 @intrinsic
 def load_eight(typing: Any, array: Any, start: Any) -> Any:
     """Eight elements of a float64, float32 or uint8 array, as float64."""
@@ -75,7 +87,7 @@ def store(typing: Any, array: Any, start: Any, block: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         lines = _lines(builder, _element(context, builder, array, *values[:2]), block)
         for row, line in enumerate(lines):
-            builder.store(builder.extract_value(values[2], row), line, align=4)
+            builder.store(builder.extract_value(values[2], row), line, align=1)
         return context.get_dummy_value()
 
     return (types.none(array, types.intp, block), emit) if array.dtype == block.dtype else None

@@ -29,7 +29,6 @@ def merge_listed(
 
     They are the same additions, in the same order, as for the dense rows.
     """
-    beyond = np.uint32(2**32 - 1)
     for query in range(len(starts) - 1):
         for place in range(starts[query], starts[query + 1]):
             if sums[place] == sums[place]:
@@ -37,15 +36,16 @@ def merge_listed(
             left, left_end = np.uint64(queries.starts[query]), np.uint64(queries.starts[query + 1])
             right = np.uint64(references.starts[rows[place]])
             right_end, total = np.uint64(references.starts[rows[place] + 1]), 0.0
-            while (left < left_end) | (right < right_end):
-                on_left = queries.places[left] if left < left_end else beyond
-                on_right = references.places[right] if right < right_end else beyond
-                x = queries.values[left] if left < left_end else 0.0
-                y = references.values[right] if right < right_end else 0.0
-                in_left, in_right = on_left <= on_right, on_right <= on_left
-                total += term(metric.term, metric.power, x * in_left, y * in_right)
-                left += np.uint64(in_left)
-                right += np.uint64(in_right)
+            while (left < left_end) & (right < right_end):
+                in_left = np.uint64(queries.places[left] <= references.places[right])
+                in_right = np.uint64(references.places[right] <= queries.places[left])
+                x, y = queries.values[left] * in_left, references.values[right] * in_right
+                total += term(metric.term, metric.power, x, y)
+                left, right = left + in_left, right + in_right
+            for position in range(left, left_end):
+                total += term(metric.term, metric.power, queries.values[position], 0.0)
+            for position in range(right, right_end):
+                total += term(metric.term, metric.power, 0.0, references.values[position])
             sums[place] = total
 
 

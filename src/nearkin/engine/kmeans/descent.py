@@ -88,6 +88,7 @@ class Descent:
             spare=scores[:ROWS],
             clusters=np.empty(k + 1, np.int64),
             lanes=np.empty(k + 1, np.int64),
+            pairs=np.empty(k * LANES, np.uint32),
             found=np.empty(LANES, np.int32),
             sums=np.empty((2, LANES)),
         )

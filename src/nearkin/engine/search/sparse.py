@@ -20,7 +20,7 @@ from nearkin.engine.kernels.metric import (
     Metric,
     finish_sums,
 )
-from nearkin.engine.kernels.postings import LINES, Batch, scan_sparse
+from nearkin.engine.kernels.postings import COPIED, LINES, RUN, STEP, Batch, scan_sparse
 from nearkin.engine.kernels.ranking import keep_best, ranking_for
 from nearkin.engine.margins import Margins
 from nearkin.engine.rounding import scaling_factor
@@ -185,17 +185,20 @@ class _Way:
         if metric.term == POWER or (metric.term == PRODUCT and self.dtype == np.float64):
             columns = columns[:0]
         columns = columns[np.argsort(-sizes[columns])[:_MOST_COMMON]]
-        ends = np.stack([by_column.indptr[:-1], by_column.indptr[1:]], axis=1).astype(np.int32)
-        ends[columns, 0], ends[columns, 1] = -1, np.arange(len(columns))
+        index = np.stack([by_column.indptr[:-1], sizes, np.full_like(sizes, -1)], axis=1)
+        index[columns, 1], index[columns, 2] = 0, np.arange(len(columns)) * group
         common, full = aligned((groups, len(columns), group), self.dtype), by_column[:, columns]
         slots = np.repeat(np.arange(len(columns)), sizes[columns])
         common[full.indices // group, slots, full.indices % group] = full.data * self.factor
         return Batch(
-            ends,
-            by_column.indices.astype(np.uint16),
-            values,
+            index.astype(np.int32),
+            np.pad(by_column.indices.astype(np.uint16), (0, STEP)),
+            np.pad(values, (0, STEP)),
             common,
-            overlaps=aligned((groups * group,), self.dtype),
-            slots=np.empty(len(columns) + 1, np.uint32),
-            weights=np.empty(len(columns) + 1, self.dtype),
+            overlaps=aligned((RUN, groups * group + 16), self.dtype),
+            counts=np.empty(RUN, np.int64),
+            copied_queries=np.empty(COPIED + count + STEP, np.uint16),
+            copied_values=np.empty(COPIED + count + STEP, self.dtype),
+            slots=np.empty((RUN, len(columns) + 1), np.int32),
+            weights=np.empty((RUN, len(columns) + 1), self.dtype),
         )
