@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from dataclasses import replace
 
 from benchmarks.harness import gather_cases, load_peers, time_case
 from nearkin.common.threads import thread_count
@@ -53,6 +54,8 @@ def main() -> None:
         print("\n".join(f"{case.name:28}{case.work}" for case in cases))
         return
 
+    if arguments.avx2:
+        cases = [replace(case, target=2 if "kmeans" in case.name else 3) for case in cases]
     load_peers()
     timings = []
     for case in cases:

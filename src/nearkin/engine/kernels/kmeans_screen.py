@@ -151,7 +151,8 @@ def reassign(
             prefetch(floats.values, (base + LANES) * width, min(width, 32) * LANES)
         present = -1 if end - base >= 64 else (1 << end - base) - 1
         present &= -1 if LANES == 64 else (1 << LANES % 64) - 1
-        label, listed, seen, doubtful = zeros(work.labels, 1), 0, 0, 0
+        label = zeros(work.labels, 1)
+        listed = seen = doubtful = np.int64(0)  # a plain 0 would have `_decide` compiled twice
         for cluster in range(k):
             own = bars
             if coded is not None:

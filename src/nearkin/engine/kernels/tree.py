@@ -41,14 +41,14 @@ def grow(tree: Tree, node: int, count: int) -> tuple[int, int]:
     nodes, values = tree.nodes, 0
     while node < count and values < 2**24:
         begin, end, depth = nodes[node, 0], nodes[node, 1], nodes[node, 3]
-        rows, box, widest = tree.rows[begin:end], tree.boxes[node], 0
+        rows, box, widest = tree.rows[begin:end], tree.boxes[node], np.int64(0)
         for column in range(len(box)):
             low = high = rows[0, column]
             for row in range(len(rows)):
                 low, high = min(low, rows[row, column]), max(high, rows[row, column])
             box[column, 0], box[column, 1] = low, high
             if high - low > box[widest, 1] - box[widest, 0]:
-                widest = column
+                widest = np.int64(column)
         low, high = box[widest, 0], box[widest, 1]
         if len(rows) > LEAF_ROWS and low < high and depth < MOST_DEPTH and count + 2 <= len(nodes):
             cut = (low + high) / 2
