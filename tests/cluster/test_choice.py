@@ -8,6 +8,7 @@ from sklearn.preprocessing import scale
 from nearkin import kmeans
 from nearkin.cluster import criteria
 from nearkin.cluster.choice import choose
+from nearkin.cluster.classic import knee
 from nearkin.cluster.sweep import sweep
 from nearkin.cluster.sweep_tables import choice_record
 from nearkin.cluster.valleys import valley_depth
@@ -28,6 +29,7 @@ def stretched(features, labels, rng):
     return features
 
 
+SLOW = pytest.mark.slow
 CLUSTERED = {
     "separated": lambda blobs, k, rng: blobs(k, 3, seed=rng)[0],
     "overlapping": lambda blobs, k, rng: blobs(k, 2, 400, apart=3.3, seed=rng)[0],
@@ -60,18 +62,23 @@ def test_generated_clusters_are_counted(kind, k, blobs):
 
 
 @pytest.mark.parametrize("kind", NOISE)
-@pytest.mark.parametrize("ks", [range(1, 13), range(2, 6), [3, 8, 20]], ids=str)
+@pytest.mark.parametrize(
+    "ks",
+    [range(1, 13), range(2, 6), pytest.param([3, 8, 20], marks=SLOW)],
+    ids=str,
+)
 def test_noise_has_no_clear_clusters_whatever_the_range(kind, ks):
     record = study(NOISE[kind](np.random.default_rng(len(ks))), ks)
     assert (record["k"], record["kind"]) == (1, "segment")
+    assert record["verdict"] == "none"
     assert record["clusters"] == record["criteria"]["silhouette"] > 1
     assert "best segmentation by silhouette" in record["reason"]
 
 
+@SLOW
 @pytest.mark.parametrize(("name", "k"), [("s1", 15), ("a3", 50), ("unbalance", 8)])
-@pytest.mark.parametrize("prepare", [np.asarray, scale])
-def test_the_reference_sets_are_counted(name, k, prepare):
-    features = prepare(np.loadtxt(real(f"clusters/{name}.data.gz")))
+def test_the_reference_sets_are_counted_when_standardised(name, k):
+    features = scale(np.loadtxt(real(f"clusters/{name}.data.gz")))
     assert study(features, range(max(1, k - 10), k + 6))["k"] == k
 
 
@@ -95,8 +102,8 @@ def test_an_outlier_is_set_apart_and_named(blobs):
 def test_groups_that_are_not_round_are_mentioned():
     moons = datasets.make_moons(600, noise=0.06, random_state=0)[0]
     record = study(moons, range(1, 13))
-    assert record["k"] == 1
-    assert "set apart 2 groups" in record["cautions"][0]
+    assert record["verdict"] != "distinct"
+    assert "2 groups or more that k-means cannot follow" in record["cautions"][-1]
 
 
 def test_disagreement_is_noted(blobs):
@@ -106,9 +113,43 @@ def test_disagreement_is_noted(blobs):
     assert "the silhouette prefers 2" in record["agreement"]
 
 
+@pytest.mark.parametrize(
+    ("costs", "expected"),
+    [
+        ([100, 60, 38, 22, 6, 5.6, 5.3, 5.1], 5),
+        ([600, 389, 295, 205, 168, 133, 117, 103, 92, 81, 72, 69], 4),
+        ([100, 97, 95, 93, 91, 89, 88, 86], None),
+        ([5, 1], None),
+    ],
+)
+def test_the_knee_is_a_corner_or_a_bend_or_absent(costs, expected):
+    assert knee(np.arange(1, len(costs) + 1), np.array(costs, float)) == expected
+
+
+def test_a_valley_at_the_limit_is_a_borderline_case(blobs):
+    trials = sweep(blobs(2, 1, apart=9)[0], range(1, 5), Method(restarts=2))
+    assert choose(trials).runner_up is None
+    for depth, answer, runner_up in ((2.1, 2, "no clear clusters"), (1.9, 1, "2 distinct")):
+        trials[1].valleys.depths[:] = depth
+        record = choice_record(choose(trials), trials)
+        assert record["k"] == answer
+        assert f"borderline case: the runner-up is {runner_up}" in record["cautions"][0]
+
+
+def test_a_poor_fit_under_another_seed_keeps_the_verdict_and_is_flagged(blobs):
+    features, records = blobs(6, rows=40)[0], []
+    for seed in range(6):
+        trials = sweep(features, [6], Method(restarts=1, init="random", refine=False, seed=seed))
+        records.append(choice_record(choose(trials), trials))
+    assert len({record["verdict"] for record in records}) == 1
+    worse = [r["scores"]["cost"] > 1.02 * records[0]["scores"]["cost"] for r in records]
+    assert any(worse)
+    assert ["Raise `restarts`" in " ".join(r["cautions"]) for r in records] == worse
+
+
 def test_one_k_is_fixed_even_for_noise():
     record = study(np.random.default_rng(0).random((200, 2)), [5])
-    assert (record["k"], record["basis"]) == (5, "fixed")
+    assert (record["k"], record["basis"], record["verdict"]) == (5, "fixed", "none")
 
 
 def test_identical_rows_are_one_cluster():

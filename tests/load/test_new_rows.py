@@ -76,8 +76,8 @@ def test_blank_last_cell_does_not_shift_the_columns(load, write):
     np.testing.assert_array_equal(read(write("0,7,\n"), study).features.numbers, [[7, np.nan]])
 
 
-def test_clustering_needs_no_categories(load, write):
-    study = load(write(TRAINING), task="cluster")
+def test_clustering_needs_no_column_that_only_describes(load, write):
+    study = load(write(TRAINING), task="cluster", describe=["y", "town"])
     new = read(np.array([[4.0], [5.0]]), study)
     assert new.features.numbers.tolist() == [[4], [5]]
     assert new.features.categories.tolist() == [[MISSING, MISSING]] * 2

@@ -99,11 +99,13 @@ def test_a_counter_is_used_when_there_is_nothing_else(load, table):
 
 
 def test_clustering_profiles_categories_and_keeps_unlabelled_rows(load, table):
-    dataset = load(table(**SHOP), "plan", task="cluster", features=["spend"])
+    dataset = load(table(**SHOP), "plan", task="cluster", features=["spend"], describe=["left"])
     assert dataset.description.features == ["spend"]
-    assert list(dataset.description.levels) == ["children", "left"]
+    assert list(dataset.description.levels) == ["left"]
     assert dataset.target[:4].tolist() == [0, 1, 2, MISSING]
-    assert load(table(**SHOP), task="cluster", ignore=["spend"]).description.features == ["review"]
+    assert load(table(**SHOP), task="cluster", ignore=["spend", "left"]).description.features == [
+        "review"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -122,7 +124,7 @@ def test_clustering_profiles_categories_and_keeps_unlabelled_rows(load, table):
         ("left", {"classes": ["maybe"]}, "no class 'maybe'. The classes are: no, yes"),
         ("left", {"group_columns": ["plan"]}, "row 4 .*'NA' is missing, and a split's `group`"),
         ("left", {"order_columns": ["review"]}, "row 1 .*no known form of date"),
-        (None, {"task": "cluster", "features": ["plan"]}, "no numbers or text to cluster on"),
+        (None, {"task": "cluster", "describe": ["review"]}, "'review' is text"),
         (None, {"task": "cluster", "text": ["review"]}, "numbers or text, not both"),
     ],
 )

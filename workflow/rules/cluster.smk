@@ -68,6 +68,7 @@ rule profile_clusters:
         CLUSTER + "/clusters.csv",
         CLUSTER + "/centroids.csv",
         CLUSTER + "/profiles.csv",
+        CLUSTER + "/traits.csv",
         CLUSTER + "/categories.csv",
         CLUSTER + "/top_words.csv",
         CLUSTER + "/typical_rows.csv",

@@ -67,9 +67,8 @@ $defs:
             - {type: number}
             - {type: boolean}
           type: array
-        - {type: 'null'}
-        default: null
-        description: 'Words to leave out: `english`, or a list.'
+        default: english
+        description: 'Words to leave out: `english`, or a list. `[]` keeps them all.'
         title: Stop Words
       min_count: {default: 1, description: Leave out words that the training rows use less often., minimum: 1,
         title: Min Count, type: integer}
@@ -113,12 +112,16 @@ $defs:
         default: null
         description: Jobs to split a search or a k-means sweep into. By default, by its size.
         title: Shards
+      describe:
+        default: []
+        description: Columns that profile the clusters without shaping them.
+        title: Describe
       scaler:
         anyOf:
         - {type: string}
         - {type: 'null'}
         default: null
-        description: The scaler. By default standard, and tfidf for text.
+        description: The scaler. By default amounts+clip+standard; tfidf for text, and none for pictures.
         title: Scaler
       k:
         anyOf:
@@ -322,8 +325,8 @@ $defs:
         - {}
         - {type: 'null'}
         default: null
-        description: 'Scalers to try: none, min_max, standard, robust, log, normalize, tfidf, correlation,
-          relief, or several joined by `+`.'
+        description: 'Scalers to try: none, min_max, standard, robust, log, amounts, clip, normalize,
+          tfidf, correlation, relief, or several joined by `+`.'
         title: Scalers
       distances:
         anyOf:

@@ -30,7 +30,8 @@ _KNN_HINTS = """\
 """
 _CLUSTER_HINTS = """\
     # features: [a_column, another]
-    # scaler: standard              # or none, min_max
+    # describe: [a_third]           # profiles the clusters without shaping them
+    # scaler: amounts+clip+standard # or standard, none
     # k: {from: 1, to: 12}          # one number fixes it
     # predict: [new_rows.csv]
 """

@@ -1,33 +1,41 @@
-"""The one rule for the number of clusters, and what the classic criteria would say instead.
+"""The one rule for the number of clusters and the verdict.
 
-1. Take the largest k at which every boundary between neighbouring clusters lies in a clear valley.
-2. Overlapping or small clusters may leave a few valleys in doubt. A larger k is taken if none of
-   its boundaries cuts through a crowd, they show valleys when taken together, and either the elbow
-   bends sharply there or its clear valleys alone set apart more groups. Of several, the sharpest
-   bend wins, or else the most groups for the fewest clusters in doubt.
-3. With no such k there are no clear clusters.
+1. The clusters are distinct at the largest k at which the rows thin out between all neighbours.
+2. They are overlapping at a larger k whose clusters are clearly tighter than those of look-alike
+   tables without groups, and gain more for their number, unless its boundaries cut through crowds.
+3. With neither, there are none.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from typing import Literal, NamedTuple
 
 import numpy as np
 
+from nearkin.cluster.classic import classic_choices
 from nearkin.cluster.trial import CLEAR, Trial
 
-SHARP = 1.6  # how many times faster log cost falls before k than after it, against log k
-_VERY_SHARP = 3  # a gentler bend must also be sharper than that of the k which it would replace
-_MOSTLY_APART = 0.8  # the share of k that clear valleys must set apart, where the bend is gentle
+Verdict = Literal["distinct", "overlapping", "none"]
+
 _COVERAGE = 0.9  # the share of the rows that must be in clusters large enough to test
+_LEAST_MERIT, _ERRORS = 0.015, 3  # a clear gain keeps this merit when so many errors are taken off
+_AS_GOOD = 0.95  # of the best merit; the smallest k that reaches it is taken
+_NUDGE = 0.4  # deviations; an answer that changes when the evidence moves so far is a close call
+
+
+class Answer(NamedTuple):
+    k: int  # 1 when there are no clear clusters
+    verdict: Verdict
 
 
 @dataclass(frozen=True)
 class Choice:
-    k: int  # 1 when there are no clear clusters
+    k: int
+    verdict: Verdict
     basis: str  # fixed, copies, valleys, overlapping or none
     shown: Trial  # the clusters that are written out: at k, or else the best segmentation
     criteria: dict[str, int | None]  # the k that each classic criterion prefers
+    runner_up: Answer | None = None  # of a close call
 
 
 def distinct_trials(trials: Sequence[Trial]) -> list[Trial]:
@@ -35,12 +43,18 @@ def distinct_trials(trials: Sequence[Trial]) -> list[Trial]:
     return list({trial.k: trial for trial in reversed(trials)}.values())[::-1]
 
 
-def is_clear(trial: Trial) -> bool:
-    return _is_testable(trial) and trial.valleys.depths.min() >= CLEAR
-
-
 def _is_testable(trial: Trial) -> bool:
     return len(trial.valleys.depths) > 0 and trial.valleys.coverage >= _COVERAGE
+
+
+def is_clear(trial: Trial, nudge: float = 0) -> bool:
+    return _is_testable(trial) and trial.valleys.depths.min() + nudge >= CLEAR
+
+
+def largest_clear(trials: Sequence[Trial], nudge: float = 0) -> Trial | None:
+    # Of two ks that differ only by stray rows set apart, `max` keeps the first.
+    clear = (trial for trial in trials if is_clear(trial, nudge))
+    return max(clear, key=lambda trial: trial.valleys.clusters, default=None)
 
 
 def _together(depths: np.ndarray) -> float:
@@ -48,95 +62,71 @@ def _together(depths: np.ndarray) -> float:
     return float(depths.sum() / np.sqrt(max(len(depths), 1)))
 
 
-def _slopes(trials: Sequence[Trial]) -> dict[int, tuple[float, float]]:
-    """How steeply the cost falls before and after each k, on log axes."""
-    inertias = {1: trials[0].total} | {trial.k: trial.inertia for trial in trials}
-    ks = [k for k, inertia in inertias.items() if inertia > 0]
-    slopes = -np.diff(np.log([inertias[k] for k in ks])) / np.diff(np.log(ks))
-    return dict(zip(ks[1:], pairwise(slopes.tolist()), strict=False))
+def is_tight(trial: Trial, nudge: float = 0) -> bool:
+    return merit(trial, _ERRORS - nudge) > _LEAST_MERIT
 
 
-def bends(trials: Sequence[Trial]) -> dict[int, float]:
-    """Without clusters the cost is a power of k, so its slope is steady and each bend is near 1."""
-    return {k: before / after for k, (before, after) in _slopes(trials).items() if after > 0}
+def merit(trial: Trial, errors: float = 1) -> float:
+    """The gain for the number of clusters. It peaks when every group has a cluster of its own."""
+    gain = trial.gain - errors * trial.gain_error
+    return -np.inf if np.isnan(gain) else float(gain / np.sqrt(trial.k))
 
 
-def knee(trials: Sequence[Trial]) -> int | None:
-    """The k at which the cost, on log axes, flattens most."""
-    # A fit that is worse than a smaller k's must not make that k look like a knee.
-    flattening = {k: before - max(after, 0) for k, (before, after) in _slopes(trials).items()}
-    return max(flattening, key=flattening.__getitem__, default=None)
+def _nearly_best(trials: Sequence[Trial]) -> list[Trial]:
+    best = max(map(merit, trials), default=0)
+    return [trial for trial in trials if best > 0 and merit(trial) >= _AS_GOOD * best]
 
 
-def _is_overlapping(trial: Trial, clear_clusters: int, is_sharp: bool) -> bool:
-    valleys, depths = trial.valleys, trial.valleys.depths
-    if not _is_testable(trial) or valleys.clusters <= clear_clusters:
-        return False
-    if depths.min() <= -CLEAR or _together(depths) < CLEAR:
-        return False
-    if is_sharp and (clear_clusters == 1 or _together(depths[depths < CLEAR]) >= 0):
-        return True
-    return valleys.groups >= max(clear_clusters + 2, _MOSTLY_APART * valleys.clusters)
+def _overlapping(trials: Sequence[Trial], clear: Trial | None, nudge: float) -> list[Trial]:
+    """The trials that pass the second step and are about equally good, by rising k."""
+    testable = list(filter(_is_testable, trials))
+    if clear:  # only real groups may divide distinct clusters: their valleys must lean that way
+        finer = [
+            trial
+            for trial in testable
+            if trial.valleys.clusters > clear.valleys.clusters
+            and _together(trial.valleys.depths[trial.valleys.depths < CLEAR]) + nudge >= 0
+        ]
+        best = _nearly_best([clear, *finer])
+        return best if best and best[0] is not clear and is_tight(best[0], nudge) else []
+    depth = {trial.k: _together(trial.valleys.depths) + nudge for trial in testable}
+    if all(np.isnan(trial.gain) for trial in testable):  # text has no look-alikes
+        deepest = sorted(testable, key=lambda trial: -depth[trial.k])[:1]
+        return [trial for trial in deepest if depth[trial.k] >= CLEAR]
+    best = _nearly_best(testable)
+    return best if best and is_tight(best[0], nudge) and depth[best[0].k] > -CLEAR else []
+
+
+def _answers(trials: Sequence[Trial], nudge: float = 0) -> list[Answer]:
+    """The rule's answer, and then any that are about as good."""
+    clear = largest_clear(trials, nudge)
+    if finer := _overlapping(trials, clear, nudge):
+        return [Answer(trial.k, "overlapping") for trial in finer]
+    return [Answer(clear.k, "distinct") if clear else Answer(1, "none")]
 
 
 def _is_copies(trial: Trial) -> bool:
     """Whether the rows are copies of k points, and those are more than the steps of a scale."""
     if trial.inertia > 0 or not 2 <= trial.k <= trial.rows / 2:
         return False
+    if trial.has_categories:  # shuffled answers must make combinations that the table lacks
+        return trial.gain == np.inf
     levels = [values for column in trial.centroids.T if len(values := np.unique(column)) > 1]
     even = all(np.allclose(np.diff(values), values[1] - values[0], atol=0) for values in levels)
     return trial.k == 2 or not (even and np.prod([float(len(v)) for v in levels]) == trial.k)
 
 
-def _apply_rule(trials: Sequence[Trial]) -> tuple[Trial | None, str]:
-    if _is_copies(trials[-1]):
-        return trials[-1], "copies"
-    # Of two ks that differ only by stray rows set apart, `max` keeps the first.
-    clear = max(filter(is_clear, trials), key=lambda trial: trial.valleys.clusters, default=None)
-    bend, clusters = bends(trials), clear.valleys.clusters if clear else 1
-    sharp = float(np.clip(bend.get(clear.k, 1) if clear else 1, SHARP, _VERY_SHARP))
-
-    def merit(trial: Trial) -> tuple[float, int]:
-        sharpness, valleys = bend.get(trial.k, 1), trial.valleys
-        doubtful = valleys.clusters - valleys.groups
-        return sharpness if sharpness >= sharp else 0, valleys.groups - doubtful
-
-    if finer := [t for t in trials if _is_overlapping(t, clusters, bend.get(t.k, 1) >= sharp)]:
-        return max(finer, key=merit), "overlapping"
-    return clear, "valleys" if clear else "none"
-
-
 def choose(trials: Sequence[Trial]) -> Choice:
     is_fixed, trials = len(trials) == 1, distinct_trials(trials)
+    last, criteria = trials[-1], {} if is_fixed else classic_choices(trials)
+    if _is_copies(last):
+        return Choice(last.k, "distinct", "fixed" if is_fixed else "copies", last, criteria)
+    answer, *as_good = _answers(trials)
     if is_fixed:
-        return Choice(trials[0].k, "fixed", trials[0], {})
-    criteria = _classic_choices(trials)
-    chosen, basis = _apply_rule(trials)
-    if chosen:
-        return Choice(chosen.k, basis, chosen, criteria)
-    segmentation = next(t for t in trials if t.k == (criteria["silhouette"] or trials[0].k))
-    return Choice(1, basis, segmentation, criteria)
-
-
-def _classic_choices(trials: Sequence[Trial]) -> dict[str, int | None]:
-    def column(name: str) -> np.ndarray:
-        return np.array([getattr(trial, name) for trial in trials])
-
-    ks, gaps = column("k"), column("gap")
-    return {
-        "knee": knee(trials),
-        "calinski_harabasz": _highest(ks, column("calinski_harabasz")),
-        "silhouette": _highest(ks, column("silhouette")),
-        "gap": _within_error_of_highest(ks, gaps, column("gap_error")),
-    }
-
-
-def _highest(ks: np.ndarray, values: np.ndarray) -> int | None:
-    return None if np.isnan(values).all() else int(ks[np.nanargmax(values)])
-
-
-def _within_error_of_highest(ks: np.ndarray, gaps: np.ndarray, errors: np.ndarray) -> int | None:
-    if np.isnan(gaps).all():
-        return None
-    peak = np.nanargmax(gaps)
-    return int(ks[np.argmax(gaps >= gaps[peak] - errors[peak])])
+        return Choice(last.k, answer.verdict, "fixed", last, criteria)
+    others = [_answers(trials, nudge)[0] for nudge in (-_NUDGE, _NUDGE)] + as_good
+    runner_up = next((other for other in others if other != answer), None)
+    shown_k = (criteria["silhouette"] or trials[0].k) if answer.k == 1 else answer.k
+    shown = next(trial for trial in trials if trial.k == shown_k)
+    basis = "valleys" if answer.verdict == "distinct" else answer.verdict
+    return Choice(*answer, basis, shown, criteria, runner_up)

@@ -1,12 +1,22 @@
 """The choice of k in words."""
 
 from collections.abc import Sequence
+from math import expm1
 from statistics import median_low
 
-from nearkin.cluster.choice import SHARP, Choice, bends, distinct_trials, is_clear
+from nearkin.cluster.choice import (
+    Answer,
+    Choice,
+    distinct_trials,
+    is_clear,
+    is_tight,
+    largest_clear,
+)
 from nearkin.cluster.trial import CLEAR, FEWEST_ROWS, Trial
 from nearkin.engine.kmeans.points import too_few_rows
 
+_WORSE = 1.02  # times the cost; a fit so much worse holds other clusters
+_SLICES = 4  # clusters to a group, from which they are likely slices of its shape
 _CRITERIA = {
     "knee": "the elbow’s knee",
     "calinski_harabasz": "Calinski-Harabasz",
@@ -19,17 +29,51 @@ def joined(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def _in_words(answer: Answer) -> str:
+    return "no clear clusters" if answer.k == 1 else f"{answer.k} {answer.verdict} clusters"
+
+
+def headline(choice: Choice) -> str:
+    rows, k = f"The {choice.shown.rows:,} rows", choice.shown.k
+    if choice.basis == "fixed":
+        grade = {"distinct": "They are distinct.", "overlapping": "They overlap."}.get(
+            choice.verdict, "The data itself shows no such groups."
+        )
+        asked = f"{rows} were divided into {k} cluster{'s' * (k > 1)}, as asked."
+        return f"{asked} {grade}" if k > 1 else asked
+    if choice.verdict == "none":
+        segments = f" They were divided into {k} segments instead."
+        return f"{rows} have no clear clusters.{segments * (k > 1)}"
+    return f"{rows} fall into {k} {choice.verdict} clusters."
+
+
+def _evidence(trial: Trial) -> str:
+    """What speaks for clusters that are not distinct."""
+    depths = trial.valleys.depths
+    clear = (depths >= CLEAR).sum()
+    if len(depths) == 1:
+        valleys = "The rows do not thin out clearly between the two."
+    else:
+        valleys = (
+            f"The rows thin out clearly at {clear or 'none'} of the {len(depths)} boundaries "
+            "between neighbours."
+        )
+    if not is_tight(trial):
+        return valleys
+    return (
+        f"The clusters are {-expm1(-trial.gain):.0%} tighter than those of look-alike tables "
+        f"without groups. {valleys}"
+    )
+
+
 def reason(choice: Choice, trials: Sequence[Trial]) -> str:
     shown, tried = choice.shown, distinct_trials(trials)
     depths = shown.valleys.depths
-    clear = (
-        f"{(depths >= CLEAR).sum()} of the {len(depths)} boundaries between neighbouring clusters"
-    )
     if choice.basis == "fixed":
         fixed = f"k was set to {trials[0].asked}, not chosen."
         if is_clear(shown):
             return f"{fixed} The rows thin out clearly between all neighbouring clusters."
-        return f"{fixed} The rows thin out clearly at {clear}." if len(depths) > 1 else fixed
+        return f"{fixed} {_evidence(shown)}" if choice.verdict == "overlapping" else fixed
     if choice.basis == "copies":
         return (
             f"Every row is a copy of one of {choice.k} points, so {choice.k} clusters fit exactly."
@@ -43,18 +87,22 @@ def reason(choice: Choice, trials: Sequence[Trial]) -> str:
             f"{depths.min():.1f} standard deviations deep."
         )
     if choice.basis == "overlapping":
-        bend = bends(tried).get(choice.k, 1)
-        bent = (
-            f" The cost falls {bend:.1f} times as steeply before it as after."
-            if bend >= SHARP
-            else ""
+        why = "Further clusters gain too little for their number."
+        if not is_tight(shown):
+            why = "Taken together, the valleys are clear, and deepest at this k."
+        clear = largest_clear(tried)
+        coarser = f" For fewer clusters that are distinct, set `k: {clear.k}`." if clear else ""
+        return f"k is {choice.k}. {_evidence(shown)} {why}{coarser}"
+    none = f"No k up to {tried[-1].k} parts all its clusters by valleys, where the rows thin out."
+    if any(map(is_tight, tried)):
+        none += (
+            " Some are tighter than those of look-alike tables without groups, but the best for "
+            "their number gain too little, or cut through crowds of rows."
         )
-        return (
-            f"At k = {choice.k} the rows thin out between the clusters taken together, and no "
-            f"boundary cuts through a crowd.{bent} The clusters overlap, or have few rows: the "
-            f"valley is clear at {clear}."
+    elif any(trial.gain_error >= 0 for trial in tried):
+        none += (
+            " Nor are the clusters clearly tighter than those of look-alike tables without groups."
         )
-    none = f"At no k up to {tried[-1].k} do the rows thin out between the clusters beyond chance."
     if shown.k == 1:
         return none
     return (
@@ -83,15 +131,20 @@ def cautions(choice: Choice, trials: Sequence[Trial]) -> list[str]:
     found = []
     if last.k < last.asked:
         found.append(too_few_rows(last.asked, last.k))
-    if choice.basis in ("valleys", "overlapping"):
-        if choice.k == last.asked:
-            found.append(
-                f"k = {choice.k} is at the edge of the range tried. Try larger values of `k`."
-            )
-        elif choice.k == first.k > 2:
-            found.append(
-                f"k = {choice.k} is at the edge of the range tried. Try smaller values of `k`."
-            )
+    if other := choice.runner_up:
+        remedy = f" Set `k: {other.k}` to see them." * (other.k not in (1, shown.k))
+        found.append(f"This is a borderline case: the runner-up is {_in_words(other)}.{remedy}")
+    if choice.basis not in ("fixed", "copies"):
+        edge = f"k = {shown.k} is at the edge of the range tried."
+        if shown.k == last.asked:
+            found.append(f"{edge} Try larger values of `k`.")
+        elif shown.k == first.k > 2:
+            found.append(f"{edge} Try smaller values of `k`.")
+    if shown.inertia > _WORSE * shown.tested_inertia > 0:
+        found.append(
+            f"This seed's clusters cost {shown.inertia / shown.tested_inertia - 1:.0%} more than "
+            "those of seed 0, on which the verdict rests. Raise `restarts`, or use that seed."
+        )
     if last.finer_groups > last.k:
         found.append(
             f"A quick look past k = {last.k} found at least {last.finer_groups} separate groups. "
@@ -99,10 +152,12 @@ def cautions(choice: Choice, trials: Sequence[Trial]) -> list[str]:
         )
     # One k may show a valley by chance, but not most of them.
     groups = median_low(trial.valleys.groups for trial in trials)
-    if choice.basis != "fixed" and groups > choice.k:
+    is_sliced = choice.k >= _SLICES * groups > _SLICES and not largest_clear(trials)
+    if choice.basis != "fixed" and (is_sliced or groups > choice.k):
         found.append(
-            f"At most values of k, clear valleys set apart {groups} groups or more, but k-means "
-            "also cuts through them. They may not be round, or may differ much in size."
+            f"The rows may form {groups} groups or more that k-means cannot follow, because they "
+            "are not round or differ much in size: some of its boundaries lie in valleys, and "
+            "others cut through the groups."
         )
     strays = [str(cluster) for cluster, size in enumerate(shown.sizes) if size < FEWEST_ROWS]
     if strays and shown.rows >= 10 * shown.k:

@@ -1,17 +1,20 @@
 """What is in each cluster, in the data's own units and words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nearkin.common.tables import by_column
+from nearkin.data.prepare.words import stop_list
 
 _BLOCK = 2**20  # values read at a time
 _TOP_WORDS = 15
 _TOP_LEVELS = 5
 _TYPICAL_ROWS = 3
+_FRAGMENT = 2  # letters, as in the "ll" of "we'll"
+BLANK = "(blank)"
 
 
 @dataclass(frozen=True)
@@ -29,13 +32,30 @@ class Moments:
         spread = np.where(self.overall_deviation > 0, self.overall_deviation, np.inf)
         return np.asarray((self.means - self.overall_mean) / spread)
 
+    def beside(self, other: "Moments") -> "Moments":
+        return Moments(*map(np.hstack, zip(vars(self).values(), vars(other).values(), strict=True)))
 
-def moments(numbers: np.ndarray, labels: np.ndarray, k: int) -> Moments:
+
+class LevelCounts(NamedTuple):
+    rows: np.ndarray  # clusters × levels
+    levels: list[str]
+
+
+def moments(
+    numbers: np.ndarray,
+    labels: np.ndarray,
+    k: int,
+    left_out: tuple[np.ndarray, np.ndarray] | None = None,
+) -> Moments:
+    """`left_out` holds the rows and the columns of cells that count as blank."""
     width = numbers.shape[1]
     counts, sums, squares, origins = np.zeros((4, k, width))
     size = max(1, _BLOCK // max(1, width))
     for start in range(0, len(labels), size):
         block, owners = numbers[start : start + size], labels[start : start + size]
+        if left_out and (inside := left_out[0] // size == start // size).any():
+            block = block.astype(np.float64)
+            block[left_out[0][inside] - start, left_out[1][inside]] = np.nan
         ends = np.bincount(owners, minlength=k).cumsum()
         for cluster, rows in enumerate(np.split(np.argsort(owners, kind="stable"), ends[:-1])):
             if len(rows):
@@ -76,7 +96,7 @@ def centroid_table(found: Moments, names: Sequence[str], sizes: np.ndarray) -> d
 
 
 def with_columns(
-    table: dict[str, Any], names: Sequence[str], columns: np.ndarray
+    table: dict[str, Any], names: Sequence[str], columns: Iterable[Any]
 ) -> dict[str, Any]:
     """The table and a user's columns. A name that is taken gets a trailing underscore."""
     table = dict(table)
@@ -94,26 +114,42 @@ def separation_shares(centroids: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return np.asarray(between / (between.sum() or 1))
 
 
-def category_table(
-    columns: Mapping[str, tuple[np.ndarray, Sequence[str]]], labels: np.ndarray, k: int
-) -> dict[str, Any]:
-    """The commonest levels of each column in each cluster. A column is its codes and its levels."""
+def count_levels(
+    codes: np.ndarray, levels: Sequence[str], labels: np.ndarray, k: int
+) -> LevelCounts:
+    """A blank is a level of its own, and comes last."""
+    width = len(levels) + 1
+    cells = labels.astype(np.int64) * width + np.where(codes < 0, len(levels), codes)
+    return LevelCounts(np.bincount(cells, minlength=k * width).reshape(k, width), [*levels, BLANK])
+
+
+def category_table(columns: Mapping[str, LevelCounts]) -> dict[str, Any]:
+    """The commonest levels of each column in each cluster."""
     records = []
-    for name, (codes, levels) in columns.items():
-        known = codes >= 0
-        overall = np.bincount(codes[known], minlength=len(levels)) / max(known.sum(), 1)
-        for cluster in range(k):
-            counts = np.bincount(codes[known & (labels == cluster)])
-            for level in np.argsort(-counts, kind="stable")[
-                : min(_TOP_LEVELS, np.count_nonzero(counts))
-            ]:
+    for name, (table, levels) in columns.items():
+        overall = table.sum(axis=0) / table.sum()
+        for cluster, counts in enumerate(table):
+            commonest = np.argsort(-counts, kind="stable")[:_TOP_LEVELS]
+            for level in commonest[counts[commonest] > 0]:
                 share = counts[level] / counts.sum()
                 records.append((cluster, name, levels[level], counts[level], share, overall[level]))
-    return _table(("cluster", "column", "level", "rows", "share", "overall_share"), records)
+    return table_of(("cluster", "column", "level", "rows", "share", "overall_share"), records)
+
+
+def _are_telling(words: Sequence[str]) -> np.ndarray:
+    """Stop words, numbers and fragments name no topic."""
+    stop = stop_list("english")
+    return ~np.array(
+        [w in stop or w.isdigit() or (w.isascii() and len(w) <= _FRAGMENT) for w in words], bool
+    )
 
 
 def word_table(
-    centroids: np.ndarray, sizes: np.ndarray, words: Sequence[str], documents: np.ndarray
+    centroids: np.ndarray,
+    sizes: np.ndarray,
+    words: Sequence[str],
+    documents: np.ndarray,
+    is_text: bool = False,
 ) -> dict[str, Any]:
     """The words that weigh most in each centroid beyond what they weigh in the others.
 
@@ -121,15 +157,17 @@ def word_table(
     """
     total, records = (centroids * sizes[:, None]).sum(axis=0), []
     rarity = np.log((1 + sizes.sum()) / np.maximum(documents, 1))
+    if is_text and (telling := _are_telling(words)).any():
+        rarity *= telling
     for cluster, (weights, size) in enumerate(zip(centroids, sizes, strict=True)):
         scores = rarity * (weights - (total - size * weights) / max(sizes.sum() - size, 1))
         for rank, word in enumerate(np.argsort(-scores, kind="stable")[:_TOP_WORDS], 1):
             if scores[word] > 0:
                 records.append((cluster, rank, str(words[word]), weights[word], scores[word]))
-    return _table(("cluster", "rank", "word", "weight", "score"), records)
+    return table_of(("cluster", "rank", "word", "weight", "score"), records)
 
 
-def _table(names: Sequence[str], records: Sequence[Sequence[Any]]) -> dict[str, Any]:
+def table_of(names: Sequence[str], records: Sequence[Sequence[Any]]) -> dict[str, Any]:
     empty: dict[str, Any] = {name: [] for name in names}
     return empty | by_column([dict(zip(names, record, strict=True)) for record in records])
 

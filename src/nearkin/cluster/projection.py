@@ -9,12 +9,12 @@ _ROWS, _FEWEST_PER_CLUSTER = 5000, 20
 _SPARE_AXES, _POWER_STEPS = 10, 8
 
 
-def rows_to_draw(labels: np.ndarray, k: int) -> np.ndarray:
+def rows_to_draw(labels: np.ndarray, k: int, most: int = _ROWS) -> np.ndarray:
     """Each cluster in proportion to its size, but a small one never drops out of the picture."""
     rng, drawn = np.random.default_rng(0), []
     for cluster in range(k):
         rows = np.flatnonzero(labels == cluster)
-        count = max(_FEWEST_PER_CLUSTER, len(rows) * _ROWS // len(labels))
+        count = max(_FEWEST_PER_CLUSTER, len(rows) * most // len(labels))
         drawn.append(rng.choice(rows, min(count, len(rows)), replace=False))
     return np.sort(np.concatenate(drawn))
 

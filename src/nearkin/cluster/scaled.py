@@ -16,10 +16,17 @@ class ScaledRows:
     """Scales rows as they are asked for, so that a memory-mapped matrix is never copied whole."""
 
     def __init__(self, features: Features, scaler: Scaler) -> None:
-        self.features, self.scaler, self.shape = features, scaler, features.numbers.shape
+        self.features, self.scaler = features, scaler
+        self.shape = len(features), features.numbers.shape[1] + scaler.encoder.indicators
 
     def __getitem__(self, rows: np.ndarray | slice) -> np.ndarray:
         return np.asarray(self.scaler.apply(self.features.take(rows)))
+
+
+def category_columns(scaler: Scaler, numeric: int) -> list[np.ndarray]:
+    """The indicator columns of each category that shapes the clusters."""
+    used = (np.unique(codes[codes >= 0]) for codes in scaler.encoder.indicator)
+    return [numeric + columns for columns in used if len(columns)]
 
 
 def fit_cluster_scaler(dataset: Dataset, settings: ClusterScaleSettings) -> Scaler:

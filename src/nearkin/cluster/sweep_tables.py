@@ -8,7 +8,7 @@ from typing import TypedDict
 import numpy as np
 
 from nearkin.cluster import explanation
-from nearkin.cluster.choice import Choice, choose, distinct_trials
+from nearkin.cluster.choice import Choice, choose, distinct_trials, merit
 from nearkin.cluster.trial import CLEAR, Trial
 from nearkin.common.files import read_arrays, write_arrays, write_json
 from nearkin.common.inputs import Inputs
@@ -21,7 +21,10 @@ class ChoiceRecord(TypedDict):
     """The content of choice.json. `scores` are those of the clusters that are written out."""
 
     k: int
+    verdict: str
     basis: str
+    runner_up: dict[str, int | str] | None
+    headline: str
     clusters: int
     kind: str
     criteria: dict[str, int | None]
@@ -70,6 +73,9 @@ def elbow_table(trials: Sequence[Trial]) -> Columns:
                 "median_valley": np.median(depths) if len(depths := trial.valleys.depths) else None,
                 "separate_groups": trial.valleys.groups,
                 "smallest_cluster": int(trial.sizes.min()),
+                "gain": trial.gain if np.isfinite(trial.gain) else np.nan,
+                "gain_error": trial.gain_error,
+                "merit": merit(trial) if np.isfinite(trial.gain) else np.nan,
             }
             for trial in distinct_trials(trials)
         ]
@@ -102,7 +108,10 @@ def choice_record(choice: Choice, trials: Sequence[Trial]) -> ChoiceRecord:
     scores = ("cost", "inertia", "silhouette", "calinski_harabasz", "gap")
     return {
         "k": choice.k,
+        "verdict": choice.verdict,
         "basis": choice.basis,
+        "runner_up": choice.runner_up._asdict() if choice.runner_up else None,
+        "headline": explanation.headline(choice),
         "clusters": shown.k,
         "kind": "segment" if shown.k != choice.k else "cluster",
         "criteria": choice.criteria,

@@ -36,7 +36,11 @@ class Trial:
     silhouette_clusters: np.ndarray  # the clusters of those rows
     gap: float
     gap_error: float
+    gain: float  # how far log cost is below that of look-alike tables without groups
+    gain_error: float
+    has_categories: bool
     valleys: Valleys
+    tested_inertia: float  # of the fit whose valleys were tested
     finer_groups: int  # the groups at a much larger k; sought for the last k of a range alone
 
     @property

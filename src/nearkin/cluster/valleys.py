@@ -5,7 +5,7 @@ centroids, fewer rows lie in the middle than at either end. No single hump shows
 shape.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -20,6 +20,7 @@ _DEPTH = 0.95  # a middle denser than this share of the end is flat, however man
 _FEW_ROWS, _HALVINGS = 2000, 4  # few rows are halved in several ways, lest luck decide
 _NEXT_TO_NONE = 1e-9
 _FINE_STEP = 0.01  # in deviations; rows measured this finely are seldom equal by chance
+_WIDENING = 2  # the most times that a step of a scale exceeds the next
 _WIDEST_STEP = 3  # in deviations; a column that is nearly constant must not drown the others
 
 # Windows on the line, whose ends are at 0 and 1. The first of each is the plain test. The others
@@ -94,7 +95,15 @@ class _Half:
         return positions, (lead_at_boundary >= 0).all(axis=0)
 
 
-def _boundaries(points: Points, labels: np.ndarray, centroids: np.ndarray) -> Iterator[Boundary]:
+def _blur(line: np.ndarray, categories: Sequence[np.ndarray]) -> float:
+    """The noise that hides the longest jump along this line that one category makes by itself."""
+    jumps = [np.ptp(line[columns]) for columns in categories]
+    return float(max(jumps, default=0) / 2 / (np.square(line).sum() or 1))
+
+
+def _boundaries(
+    points: Points, labels: np.ndarray, centroids: np.ndarray, categories: Sequence[np.ndarray]
+) -> Iterator[Boundary]:
     k, halvings = len(centroids), _HALVINGS if len(labels) <= _FEW_ROWS else 1
     halves, rng = [], np.random.default_rng(0)
     for _ in range(halvings):
@@ -116,17 +125,24 @@ def _boundaries(points: Points, labels: np.ndarray, centroids: np.ndarray) -> It
         if (one, other) in links or min(facing.mean() for _, facing in sides) >= _FACING:
             start, end = (positions.mean() for positions, _ in sides)
             counted = np.concatenate([positions[facing] for positions, facing in sides])
+            if blur := _blur(centroids[one] - centroids[other], categories):
+                counted = rng.normal(counted, blur)
             depth = valley_depth((counted - start) / (end - start), halvings) if end > start else 0
             yield one, other, depth
 
 
-def find_valleys(points: Points, labels: np.ndarray, centroids: np.ndarray) -> Valleys:
-    """Test the boundary between each two neighbouring clusters. Stray rows are set aside."""
+def find_valleys(
+    points: Points, labels: np.ndarray, centroids: np.ndarray, categories: Sequence[np.ndarray] = ()
+) -> Valleys:
+    """Test the boundary between each two neighbouring clusters. Stray rows are set aside.
+
+    `categories` holds each category's indicator columns.
+    """
     testable = np.bincount(labels, minlength=len(centroids)) >= FEWEST_ROWS
     rows, found = np.flatnonzero(testable[labels]), []
     if testable.sum() > 1:
         renumbered = (testable.cumsum() - 1).astype(np.int32)[labels[rows]]
-        found = list(_boundaries(points.subset(rows), renumbered, centroids[testable]))
+        found = list(_boundaries(points.subset(rows), renumbered, centroids[testable], categories))
     group = np.arange(testable.sum())
     for one, other, depth in found:
         if depth < CLEAR:
@@ -144,7 +160,16 @@ def _steps(sample: np.ndarray) -> np.ndarray:
 
 def dithered(sample: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Spread each column's values over its step, so that a rating scale's gaps are no valleys."""
-    return np.asarray(sample + _steps(sample) * (rng.random(sample.shape) - 0.5))
+    spread = sample.copy()
+    for column, widest in zip(spread.T, _WIDEST_STEP * sample.std(axis=0), strict=True):
+        values, kinds = np.unique(column, return_inverse=True)
+        if len(values) > 1:
+            # Steps may widen gradually, as those of counts do on a log scale. A sudden gap is real.
+            gaps = np.pad(np.diff(values), 1, "edge")
+            gaps[1:-1] = np.minimum(gaps[1:-1], _WIDENING * np.minimum(gaps[:-2], gaps[2:]))
+            gaps = np.minimum(np.pad(gaps[1:-1], 1, "edge"), widest)
+            column += rng.uniform(-gaps[kinds], gaps[kinds + 1]) / 2
+    return spread
 
 
 def without_repeats(sample: np.ndarray) -> np.ndarray:

@@ -28,7 +28,7 @@ _LEAST_DEPTH = 32
 def resolve(config: Config, data: Description) -> Config:
     """The config with nothing left to decide. Run again, it gives the same study."""
     if isinstance(config, ClusterConfig):
-        defaults: dict[str, Any] = {"scaler": "tfidf" if data.is_sparse else "standard"}
+        defaults: dict[str, Any] = {"scaler": _cluster_scaler(data)}
         return config.model_copy(update=_where_unset(config, defaults))
     assert isinstance(config, KnnConfig)
     defaults = _default_grid(data) | {"score": scores_for(config.task)[0]}
@@ -39,6 +39,13 @@ def resolve(config: Config, data: Description) -> Config:
 
 def _where_unset(config: StudyConfig, defaults: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in defaults.items() if getattr(config, key) is None}
+
+
+def _cluster_scaler(data: Description) -> str:
+    if data.is_sparse:
+        return "tfidf"
+    # Pixels share one unit, and scaling would magnify those that are nearly always dark.
+    return "none" if data.image or not data.numeric else "amounts+clip+standard"
 
 
 def _default_grid(data: Description) -> dict[str, Any]:
@@ -58,7 +65,8 @@ def as_written(config: StudyConfig) -> dict[str, Any]:
     stated = config.model_dump(exclude_none=True, exclude={"shards", "timings"})
     if isinstance(config, KnnConfig) and config.test is None:
         stated["test"] = "none"
-    return {key: value for key, value in stated.items() if value not in ([], {})}
+    # An empty `stop_words` is kept, because a clustering's default is not empty.
+    return {k: value for k, value in stated.items() if value not in ([], {}) or k == "stop_words"}
 
 
 def sources(config: StudyConfig) -> dict[str, Source]:

@@ -30,6 +30,7 @@ class LoadSettings:
     id: Column | bool | None = None
     ignore: list[Column] = field(default_factory=list)
     features: list[Column] | None = None
+    describe: list[Column] = field(default_factory=list)
     numeric: list[Column] = field(default_factory=list)
     categorical: list[Column] = field(default_factory=list)
     text: list[Column] = field(default_factory=list)

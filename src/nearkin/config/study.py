@@ -200,8 +200,12 @@ class KnnConfig(StudyConfig):
 class ClusterConfig(StudyConfig):
     """Settings of `cluster`."""
 
+    stop_words: Literal["english"] | list[Label] = setting(
+        "english", "Words to leave out: `english`, or a list. `[]` keeps them all."
+    )
+    describe: Many[Column] = setting([], "Columns that profile the clusters without shaping them.")
     scaler: ScalerName | None = setting(
-        None, "The scaler. By default standard, and tfidf for text."
+        None, "The scaler. By default amounts+clip+standard; tfidf for text, and none for pictures."
     )
     k: KValues = setting(list(range(1, 13)), "The numbers of clusters to try. One number fixes it.")
     algorithm: Annotated[str, one_of(*ALGORITHMS)] = setting(Method.algorithm, "The algorithm.")

@@ -70,6 +70,8 @@ class Dataset:
     target: np.ndarray | None = None  # positions in `classes`, or float64 for regression
     ids: np.ndarray | None = None  # the id column, as typed
     vocabulary: np.ndarray | None = None  # the sorted word of each count column
+    described: np.ndarray | None = None  # the numbers that only profile a clustering
+    excerpts: np.ndarray | None = None  # how each text of a clustering starts, in UTF-8
     # For each column that a split names, the rank of each row's value among the distinct values.
     keys: dict[str, np.ndarray] = field(default_factory=dict)
 
@@ -117,7 +119,7 @@ class Dataset:
         return replace(self, description=description, features=Features(*blocks, features.counts))
 
 
-_PER_ROW = ("row", "source", "target", "ids", "vocabulary")
+_PER_ROW = ("row", "source", "target", "ids", "vocabulary", "described", "excerpts")
 
 
 def linked_groups(keys: Sequence[np.ndarray]) -> np.ndarray:

@@ -23,6 +23,8 @@ class Description:
     numeric: list[str]  # a name for each column of `Features.numbers`
     levels: dict[str, list[str]] = field(default_factory=dict)  # for `Features.categories`
     text: list[str] = field(default_factory=list)  # the columns behind word counts
+    # The columns that profile a clustering without shaping it. Those not in `levels` are numbers.
+    only_described: list[str] = field(default_factory=list)
     count_columns: int = 0  # the width of `Features.counts`
     stored_counts: int = 0  # its non-zero entries
     has_missing: bool = False  # whether any number or category is blank
@@ -45,6 +47,11 @@ class Description:
     def id_column(self) -> str:
         """The id's name in a result, where it must not hide one of our own columns."""
         return f"{self.id}_id" if self.id in _RESULT_COLUMNS else str(self.id)
+
+    @property
+    def described_numbers(self) -> list[str]:
+        """A name for each column of `Dataset.described`."""
+        return [name for name in self.only_described if name not in self.levels]
 
     @property
     def is_sparse(self) -> bool:

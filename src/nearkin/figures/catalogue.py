@@ -141,12 +141,11 @@ _RECORDS = (
     FigureRecord(
         name="profiles",
         draw="clusters.what_sets_apart",
-        reads=("profiles.csv", "top_words.csv", "summary.json"),
+        reads=("traits.csv", "top_words.csv", "summary.json"),
         tasks=CLUSTER,
         job="clusters",
-        section="clusters",
-        caption="What sets each cluster apart: the columns in which its mean is farthest from that "
-        "of all rows or, for text, its most telling words.",
+        section="traits",
+        caption="The ways in which the groups differ most from all the rows.",
     ),
     FigureRecord(
         name="projection",
@@ -155,8 +154,7 @@ _RECORDS = (
         tasks=CLUSTER,
         job="clusters",
         section="clusters",
-        caption="The rows, marked by cluster. With more than two columns they are projected on the "
-        "plane of most variance, where clusters may overlap that are apart in the data.",
+        caption="Each mark is a row.",
         shows_rows=True,
     ),
     FigureRecord(
@@ -167,8 +165,7 @@ _RECORDS = (
         job="elbow",
         section="k",
         caption="The cost at each number of clusters. A bend where it stops falling fast suggests "
-        "a natural number. On log axes, data without clusters gives a nearly straight line, and "
-        "the knee is where the line flattens most.",
+        "a natural number, but the cost falls for any data, so it does not decide the choice.",
     ),
     FigureRecord(
         name="criteria",
@@ -177,8 +174,8 @@ _RECORDS = (
         tasks=CLUSTER,
         job="elbow",
         section="k",
-        caption="The evidence for each number of clusters. The valleys between neighbouring "
-        "clusters decide the choice; the three classic criteria are shown beside them.",
+        caption="The evidence for each number of clusters. A bar above the dotted line means "
+        "that the rows thin out between all neighbours. The classic criteria are for comparison.",
         applies=lambda config, data: len(config.k) > 1,
     ),
     FigureRecord(
@@ -189,8 +186,7 @@ _RECORDS = (
         job="fit",
         section="fit",
         caption="How much nearer each row is to its own cluster than to the next. A band that is "
-        "long and blunt is a cluster that stands well apart. Large data is sampled from every "
-        "cluster.",
+        "long and blunt is a cluster that stands well apart.",
     ),
     FigureRecord(
         name="restarts",

@@ -8,13 +8,21 @@ from matplotlib.patheffects import withStroke
 
 from nearkin.common.tables import Columns
 from nearkin.data.dataset import Dataset
-from nearkin.figures.style import DIVERGING, new_figure, series, shorten, shorten_all
+from nearkin.figures.style import (
+    DIVERGING,
+    line_length,
+    new_figure,
+    remark,
+    series,
+    shorten,
+    shorten_all,
+)
 
 Summary = dict[str, Any]
 
 _MOST_CLUSTERS = 60  # the largest are shown
 _MOST_IN_LEGEND = 16
-_MOST_FEATURES = 14
+_MEASURES = {"mean": "average", "median": "median", "share": "share"}
 _MOST_WORD_PANELS = 24
 
 
@@ -32,14 +40,24 @@ def _number_clusters(axes: Any, points: Columns, k: int) -> None:
     """Each number at its cluster's middle, unless it would cover a larger cluster's."""
     plane = np.column_stack([points["x"], points["y"]])
     known, size = np.isfinite(plane).all(axis=1), 13 if k <= _MOST_IN_LEGEND else 9
-    room = np.ptp([axes.get_xlim(), axes.get_ylim()], axis=1) * size / 300
+    axes.autoscale_view()
+    on_axes = axes.transData + axes.transAxes.inverted()
     look = {"size": size, "weight": "bold", "ha": "center", "va": "center"}
     halo, taken = [withStroke(linewidth=3, foreground="white")], np.empty((0, 2))
     for number in np.unique(points["cluster"][known]):
         middle = np.median(plane[known & (points["cluster"] == number)], axis=0)
-        if not (abs(taken - middle) < room).all(axis=1).any():
+        place = on_axes.transform(middle)
+        if not (abs(taken - place) < size / 300).all(axis=1).any():
             axes.text(*middle, f"{number:.0f}", path_effects=halo, **look)
-            taken = np.vstack([taken, middle])
+            taken = np.vstack([taken, place])
+
+
+def _use_log_scale(axes: Any, axis: str, values: np.ndarray) -> None:
+    """Zeros need an even stretch at its start."""
+    even = {"linthresh": values[values > 0].min(initial=np.inf)} if (values <= 0).any() else {}
+    getattr(axes, f"set_{axis}scale")("symlog" if even else "log", **even)
+    getattr(axes, f"{axis}axis").set_major_formatter("{x:,.10g}")
+    getattr(axes, f"{axis}axis").set_minor_formatter("")
 
 
 def projection(points: Columns, summary: Summary) -> Figure:
@@ -52,16 +70,23 @@ def projection(points: Columns, summary: Summary) -> Figure:
         x, y = (points[axis][points["cluster"] == number] for axis in "xy")
         look = series(number) | {"label": _name(cluster, summary)}
         axes.scatter(x, y, size, alpha=0.65, linewidths=0, rasterized=drawn > 2000, **look)
-    _number_clusters(axes, points, len(clusters))
+    for axis, name in zip("xy", summary["projection_axes"], strict=True):
+        if name in summary["log_scaled"]:
+            _use_log_scale(axes, axis, points[axis])
     across, up = (shorten(name, 60) for name in summary["projection_axes"])
     axes.set(xlabel=across, ylabel=up)
+    if across.startswith("Principal axis 1"):
+        remark(figure, "This is a flat view of many columns, so groups that are apart may overlap.")
+    _number_clusters(axes, points, len(clusters))
     if len(clusters) <= _MOST_IN_LEGEND:
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1), markerscale=(36 / size) ** 0.5)
     return figure
 
 
-def _cells(means: np.ndarray) -> list[str]:
-    """One column's means, with the digits that tell them apart if those fit in a cell."""
+def _cells(means: np.ndarray, measure: str) -> list[str]:
+    """One trait's values, with the digits that tell them apart if those fit in a cell."""
+    if measure == "share":
+        return [f"{share:.0%}" for share in means]
     known = means[~np.isnan(means)]
     span = (np.ptp(known) or abs(known[0]) or 1) if len(known) else 1
     decimals = max(0, 1 - int(np.floor(np.log10(span))))
@@ -71,19 +96,16 @@ def _cells(means: np.ndarray) -> list[str]:
 
 def profiles(table: Columns, summary: Summary) -> Figure:
     k, clusters = len(summary["clusters"]), summary["clusters"][:_MOST_CLUSTERS]
-    differences, means = (
-        table[name].reshape(k, -1)[: len(clusters)] for name in ("difference", "mean")
-    )
-    strongest = np.argsort(-np.nansum(np.abs(differences), axis=0), kind="stable")[:_MOST_FEATURES]
-    names = shorten_all(table["feature"][strongest])
-    slanted = max(map(len, names)) * len(names) > 50
+    shown, typical = (table[n].reshape(k, -1)[: len(clusters)] for n in ("difference", "typical"))
+    names, measures = shorten_all(table["feature"][: shown.shape[1]]), table["measure"]
+    slanted = line_length(names) * len(names) > 50
     row_height = 0.45 if k <= 12 else 0.22
     size = max(7, 3.4 + 0.6 * len(names)), max(3, 1.6 + row_height * len(clusters)) + 1.2 * slanted
     figure, (axes,) = new_figure(f"What sets {_subject(summary, _MOST_CLUSTERS)} apart", size)
-    shown = differences[:, strongest]
     reach = np.clip(np.abs(np.nan_to_num(shown)).max(), 1, 3)
     image = axes.imshow(shown, cmap=DIVERGING, vmin=-reach, vmax=reach, aspect="auto")
-    for (column, row), cell in np.ndenumerate([_cells(means[:, i]) for i in strongest]):
+    cells = [_cells(values, measure) for values, measure in zip(typical.T, measures, strict=False)]
+    for (column, row), cell in np.ndenumerate(cells):
         colour = "white" if abs(shown[row, column]) > 0.6 * reach else "black"
         axes.text(
             column,
@@ -98,18 +120,14 @@ def profiles(table: Columns, summary: Summary) -> Figure:
     slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
     axes.set_xticks(range(len(names)), names, **slant)
     axes.set_yticks(range(len(clusters)), [_name(cluster, summary) for cluster in clusters], size=9)
-    width = means.shape[1]
-    which = (
-        f"The {len(names)} columns of {width:,} that differ most"
-        if width > len(names)
-        else "Column"
-    )
-    axes.set(title="Each cell holds the mean, in the column’s own units", xlabel=which)
+    held = " or ".join(words for measure, words in _MEASURES.items() if measure in measures)
+    axes.set(title=f"Each cell holds the {held}")
+    remark(figure, "Red is above all rows, blue is below, and white is middling.")
     axes.grid(False)
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0)
     figure.colorbar(
-        image, label="Deviations from overall mean", shrink=min(1, 5 / size[1]), extend="both"
+        image, label="Standard deviations from all rows", shrink=min(1, 5 / size[1]), extend="both"
     )
     return figure
 

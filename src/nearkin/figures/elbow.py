@@ -11,6 +11,7 @@ from nearkin.figures.style import ANSWER, COLOURS, new_figure
 
 _RING = {"marker": "o", "markersize": 12, "markerfacecolor": "none", "color": "black", "ls": ""}
 _CRITERIA = {
+    "merit": ("Gain on look-alike tables, for the number", "Merit"),
     "calinski_harabasz": ("Calinski-Harabasz", "Variance between / within"),
     "silhouette": ("Silhouette", "Mean silhouette"),
     "gap": ("Gap statistic", "Log cost below even noise"),
@@ -52,7 +53,7 @@ def elbow(table: Columns, choice: dict[str, Any]) -> Figure:
     if with_log:
         panels[0].set_title("More clusters cost less")
         panels[1].set(xscale="log", yscale="log", ylabel="Cost", xlim=(ks[0] / 1.1, ks[-1] * 1.1))
-        panels[1].set_title("On log axes, the knee is where it flattens most")
+        panels[1].set_title("The same on log axes")
         _label_log_axis(panels[1].xaxis, ks[-1] / ks[0], whole=True)
         _label_log_axis(panels[1].yaxis, costs.max() / costs.min(), whole=False)
     return figure
@@ -67,7 +68,11 @@ def _label_log_axis(axis: Any, ratio: float, whole: bool) -> None:
 
 
 def criteria(table: Columns, choice: dict[str, Any]) -> Figure:
-    figure, panels = new_figure(f"The evidence for each k: {_verdict(choice)}", (9.5, 6.6), 2, 2)
+    defined = {name: words for name, words in _CRITERIA.items() if np.isfinite(table[name]).any()}
+    rows, title = 1 + len(defined) // 2, f"The evidence for each k: {_verdict(choice)}"
+    figure, panels = new_figure(title, (9.5, 0.8 + 2.8 * rows), rows, 2)
+    if len(panels) > 1 + len(defined):
+        panels.pop().remove()
     ks, depths, clear = table["k"], table["shallowest_valley"], choice["clear_valley"]
     colours = np.where(depths >= clear, COLOURS[0], "#B8B8B8")
     panels[0].bar(ks, depths, color=colours)
@@ -75,15 +80,12 @@ def criteria(table: Columns, choice: dict[str, Any]) -> Figure:
     panels[0].axhline(clear, color="black", lw=1, ls=":", label="A clear valley")
     panels[0].set(title="The shallowest valley between clusters", ylabel="Depth (deviations)")
     panels[0].update_datalim([(ks[0], 0)])
-    for axes, (name, (title, label)) in zip(panels[1:], _CRITERIA.items(), strict=True):
+    for axes, (name, (title, label)) in zip(panels[1:], defined.items(), strict=True):
         preferred = choice["criteria"].get(name)
         errors = table.get(f"{name}_error")
         axes.errorbar(ks, table[name], errors, marker="o", markersize=3, elinewidth=0.8)
         _ring(axes, ks, table[name], preferred, "What a criterion prefers")
         axes.set(title=f"{title} prefers {preferred}" if preferred else title, ylabel=label)
-        if np.isnan(table[name]).all():
-            axes.text(0.5, 0.5, "Not defined for this data", ha="center", transform=axes.transAxes)
-            axes.set_yticks([])
     entries: dict[str, Any] = {}
     for axes in panels:
         mark_choice(axes, ks, choice)

@@ -26,8 +26,8 @@ def as_example(row: dict[str, str], dataset: Dataset) -> dict[str, str]:
         pixels = set(description.numeric)
         shown = {name: cell for name, cell in row.items() if name not in pixels}
         return shown | {"picture": _picture(dataset, int(position))}
-    if (excerpts := getattr(dataset, "excerpts", None)) is not None:
-        return row | {"text": escape(without_contacts(excerpts[position].decode()))}
+    if dataset.excerpts is not None:
+        return row | {"text": escape(without_contacts(dataset.excerpts[position].decode()))}
     if dataset.vocabulary is not None and dataset.features.counts is not None:
         counts = dataset.features.counts[[position]]
         commonest = counts.indices[np.argsort(-counts.data, kind="stable")[:_WORDS_SHOWN]]

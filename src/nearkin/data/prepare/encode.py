@@ -11,6 +11,7 @@ from nearkin.data.read.matrices import is_sparse, stack
 from nearkin.data.read.table import Table
 
 _ROUNDING_STEPS = 8
+_EXCERPT = 200  # bytes
 
 
 def encode_categories(tables: Sequence[Table], levels: Mapping[str, list[str]]) -> np.ndarray:
@@ -25,6 +26,19 @@ def encode_ids(tables: Sequence[Table], name: str) -> np.ndarray:
     return np.concatenate(
         [_as_typed(t[name]) if name in t.names else np.full(len(t), "") for t in tables]
     )
+
+
+def encode_excerpts(table: Table, names: Sequence[str]) -> np.ndarray:
+    """How each row's longest text starts."""
+
+    def start(text: str) -> bytes:
+        whole = " ".join(text[: 2 * _EXCERPT].split()).encode(errors="replace")
+        cut = whole[: _EXCERPT - len("…".encode())].decode(errors="ignore")
+        return whole if len(whole) <= _EXCERPT else f"{cut}…".encode()
+
+    typed = [table[name].typed for name in names]
+    starts = np.array([np.array([*map(start, texts)], bytes)[cells] for texts, cells in typed])
+    return np.asarray(starts[np.char.str_len(starts).argmax(axis=0), np.arange(len(table))])
 
 
 def _as_typed(column: Column) -> np.ndarray:

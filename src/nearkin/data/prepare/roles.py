@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from nearkin.common.errors import InputError, listing
 from nearkin.config.settings import LoadSettings
-from nearkin.data.prepare.kinds import Guess, Kind, guess_kind
+from nearkin.data.prepare.kinds import Guess, Kind, guess_kind, is_counter_name
 from nearkin.data.read.table import Table
 
 _ROLE_SETTINGS = {"numeric": "number", "categorical": "category", "text": "text"}
@@ -14,8 +14,9 @@ _LAST_RESORTS = {
     Kind.COUNTER: "number",
     Kind.DATE: "number",
 }
+_MANY_CATEGORIES = 1 / 3  # of the columns; more than this shape a clustering
 SPLIT_SETTINGS = {"group_columns": "group", "fold_columns": "column", "order_columns": "by"}
-COLUMN_LISTS = ("ignore", "features", *_ROLE_SETTINGS, *SPLIT_SETTINGS)
+COLUMN_LISTS = ("ignore", "features", "describe", *_ROLE_SETTINGS, *SPLIT_SETTINGS)
 
 
 @dataclass
@@ -28,13 +29,17 @@ class Roles:
     stated: set[str] = field(default_factory=set)  # the columns whose role the settings decide
     predicting: dict[str, str] = field(default_factory=dict)  # how to use a column that is left out
     dates: list[str] = field(default_factory=list)  # number columns that are written as dates
+    only_described: list[str] = field(default_factory=list)  # they profile clusters, and no more
     cautions: list[str] = field(default_factory=list)
 
     def having(self, *roles: str) -> list[str]:
         return [name for name, (role, _) in self.assigned.items() if role in roles]
 
     def having_features(self) -> list[str]:
-        return self.having("number", "category", "text")
+        return self.shaping("number", "category", "text")
+
+    def shaping(self, *roles: str) -> list[str]:
+        return [name for name in self.having(*roles) if name not in self.only_described]
 
     def left_out(self, *kinds: Kind) -> list[str]:
         """The columns of these kinds that only a guess keeps from being features."""
@@ -91,7 +96,9 @@ def _role_when_wanted(guess: Guess) -> str:
 def _use_what_is_left(roles: Roles, spare: dict[str, Guess], clustering: bool) -> None:
     """With no other feature, use the text; failing that, a counter is a measurement after all."""
     for kind, role in _LAST_RESORTS.items():
-        if roles.having("number", "text") or (roles.having("category") and not clustering):
+        # A category or two beside texts are their labels, and the texts are what to cluster.
+        enough = 3 if clustering and role == "text" else 1
+        if roles.shaping("number", "text") or len(roles.shaping("category")) >= enough:
             return
         for name in (name for name, guess in spare.items() if guess.kind is kind):
             if role == "text" or spare[name].numeric:
@@ -107,15 +114,49 @@ def _choose_id(roles: Roles, spare: dict[str, Guess]) -> None:
                 return
 
 
+def _describe(table: Table, settings: LoadSettings, roles: Roles) -> None:
+    """Note the columns under `describe`. The target profiles the clusters in any case."""
+    wanted = named_in(table, settings, "features")
+    for name in named_in(table, settings, "describe"):
+        if name in wanted:
+            raise InputError(f"'{name}' is listed under `features` and `describe`. Keep one.")
+        if not roles.assigned[name][0] and name not in roles.only_described:
+            roles.only_described.append(name)
+
+
+def _settle_categories(roles: Roles, are_named: bool) -> None:
+    """Categories shape the clusters when they are named, or are much of the table."""
+    categories, numbers = roles.shaping("category"), roles.shaping("number")
+    are_many = len(categories) > max(1, _MANY_CATEGORIES * len(numbers + categories))
+    if roles.having("text") or not (are_named or are_many or not numbers):
+        roles.only_described += categories
+    for name in roles.only_described:
+        role, reason = roles.assigned[name]
+        if role == "text":
+            raise InputError(f"describe: '{name}' is text. List numbers and categories only.")
+        roles.assigned[name] = (role, f"{reason}; profiled, not clustered on")
+
+
+def _counter_cautions(roles: Roles) -> list[str]:
+    """A table that is sorted by an amount makes that amount look like a row counter."""
+    names = [name for name in roles.left_out(Kind.COUNTER) if not is_counter_name(name)]
+    if not names:
+        return []
+    return [
+        f"Left out, because it seems only to number the rows: {listing(map(repr, names))}. To "
+        f"cluster on a real measurement, set `numeric: [{listing(names)}]`."
+    ]
+
+
 def _check(table: Table, roles: Roles, clustering: bool) -> None:
-    if clustering and roles.having("number") and (text := roles.having("text")):
+    if clustering and roles.shaping("number") and (text := roles.having("text")):
         raise InputError(
             f"Clustering uses numbers or text, not both. Set `features: [{listing(text)}]` to "
             "cluster on the text, or leave it out."
         )
-    if not roles.having("number", "text", *(() if clustering else ("category",))):
+    if not roles.having_features():
         found = (f"{name} ({reason})" for name, (_, reason) in roles.assigned.items())
-        need = "numbers or text to cluster on" if clustering else "column to learn from"
+        need = "column to cluster on" if clustering else "column to learn from"
         raise InputError(
             f"{table.origin} has no {need}: {listing(found, most=8)}. Name columns under "
             "`features:` or `text:`, or set `delimiter:` under `data:` if they ran together."
@@ -135,6 +176,7 @@ def _unit_cautions(spare: dict[str, Guess]) -> list[str]:
 def assign_roles(table: Table, settings: LoadSettings, target: str | None) -> Roles:
     roles = Roles(dict.fromkeys(table.names, ("", "")))
     _set_by_user(table, settings, target, roles)
+    _describe(table, settings, roles)
     forced = _forced_roles(table, settings)
     wanted = set(named_in(table, settings, "features"))
     ordering = named_in(table, settings, "order_columns")
@@ -153,24 +195,24 @@ def assign_roles(table: Table, settings: LoadSettings, target: str | None) -> Ro
         role, reason = forced.get(name) or (_role_when_wanted(guess), guess.reason)
         is_plain = name in forced or guess.kind in (Kind.NUMBER, Kind.CATEGORY)
         is_asked_for = name in wanted or (name in forced and role == "text")
-        is_profiled = clustering and role == "category"
+        is_asked_for = is_asked_for or name in roles.only_described
         if name in ordering and not is_asked_for and not (is_plain and role == "number"):
             role, reason = "split", "the `by` of a split"
         elif not is_asked_for and not is_plain:
             role, spare[name] = "unused", guess
-        elif not is_asked_for and wanted and not is_profiled:
+        elif not is_asked_for and wanted:
             role, reason = "unused", "not listed under `features`"
         if role == "number" and guess.kind is Kind.DATE and not (guess.numeric and name in forced):
             roles.dates.append(name)
             reason = "dates, as days since 1970"
-        elif role == "category" and clustering:
-            reason += "; profiled, not clustered on"
         roles.assigned[name] = (role, reason)
 
     if not wanted:
         _use_what_is_left(roles, spare, clustering)
     if settings.id is None:
         _choose_id(roles, spare)
+    if clustering:
+        _settle_categories(roles, are_named=bool(wanted))
     _check(table, roles, clustering)
-    roles.cautions = _unit_cautions(spare)
+    roles.cautions = _unit_cautions(spare) + (_counter_cautions(roles) if clustering else [])
     return roles

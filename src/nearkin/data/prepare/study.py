@@ -21,6 +21,7 @@ from nearkin.data.description import Description
 from nearkin.data.labels import type_from_spelling
 from nearkin.data.prepare.encode import (
     encode_categories,
+    encode_excerpts,
     encode_ids,
     matrix_features,
     rounding_columns,
@@ -135,9 +136,8 @@ def _encode_columns(
     tables: Sequence[Table], roles: Roles, settings: LoadSettings, description: Description
 ) -> tuple[Features, np.ndarray | None]:
     data = tables[0]
-    used = ("number", "text") if settings.task == "cluster" else ("number", "category", "text")
-    description.features = roles.having(*used)
-    description.numeric, description.text = roles.having("number"), roles.having("text")
+    description.features, description.only_described = roles.having_features(), roles.only_described
+    description.numeric, description.text = roles.shaping("number"), roles.having("text")
     for name in roles.having("category"):
         description.levels[name], notes = find_levels([table[name] for table in tables])
         description.notes += notes
@@ -242,6 +242,11 @@ def load_dataset(settings: LoadSettings, frames: Frames = NO_FRAMES) -> Dataset:
     description.key_sizes = {
         name: len(np.unique(key[: description.rows])) for name, key in keys.items()
     }
+    described, excerpts = None, None
+    if names := description.described_numbers:
+        described = encode_numbers(tables, names, description.reading["dates"])
+    if settings.task == "cluster" and description.text:
+        excerpts = encode_excerpts(tables[0], description.text)
     return Dataset(
         description,
         features,
@@ -250,5 +255,7 @@ def load_dataset(settings: LoadSettings, frames: Frames = NO_FRAMES) -> Dataset:
         target=selection.target,
         ids=None if roles.id is None else encode_ids(tables, roles.id),
         vocabulary=vocabulary,
+        described=described,
+        excerpts=excerpts,
         keys=keys,
     )

@@ -88,7 +88,7 @@ def fit_robust(training: Training) -> np.ndarray:
     )
 
 
-def _skew(values: np.ndarray) -> float:
+def skew(values: np.ndarray) -> float:
     centred = (values - values.mean()) / np.ptp(values)
     return float((centred**3).mean() / centred.std() ** 3)
 
@@ -97,11 +97,11 @@ def fit_log(training: Training) -> np.ndarray:
     """For each skewed column, the size below which its scale stays even. It is 0 for the others."""
     knees = np.zeros(training.numeric)
     for column, values in enumerate(training.sampled_numbers().T):
-        if len(np.unique(values)) > 2 and (skew := _skew(values)) > _SKEWED and values.max() > 0:
+        if len(np.unique(values)) > 2 and (lean := skew(values)) > _SKEWED and values.max() > 0:
             positive = values[values > 0]
             is_positive = len(positive) == len(values)
             knee = positive.min() / 100 if is_positive else np.quantile(positive, 0.1)
-            knees[column] = knee if abs(_skew(np.arcsinh(values / knee))) < skew else 0
+            knees[column] = knee if abs(skew(np.arcsinh(values / knee))) < lean else 0
     return knees
 
 

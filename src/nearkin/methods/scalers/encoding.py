@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from nearkin.common import limits
 from nearkin.common.errors import InputError
 from nearkin.data.dataset import MISSING, UNSEEN, Features
 from nearkin.data.description import Description
+from nearkin.methods.scalers.donors import completed, donor_rows, fill_blanks
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -45,6 +46,8 @@ class Encoder:
     # negative codes, UNSEEN and MISSING.
     indicator: np.ndarray
     dropped_words: np.ndarray  # the count columns that the training rows use too seldom
+    # Encoded rows that fill a clustering's blanks. Without them, the medians do.
+    donors: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))
 
     @property
     def indicators(self) -> int:
@@ -55,12 +58,14 @@ class Encoder:
         rows, numeric = features.numbers.shape
         dense = np.zeros((rows, numeric + self.indicators))
         dense[:, :numeric] = features.numbers
-        if len(self.medians):
+        if len(self.medians) and not len(self.donors):
             np.copyto(dense[:, :numeric], self.medians, where=np.isnan(dense[:, :numeric]))
         for column, indicator_of in enumerate(self.indicator):
             indicator = indicator_of[features.categories[:, column]]
             known = np.flatnonzero(indicator != _NO_COLUMN)
             dense[known, numeric + indicator[known]] = 1
+        if len(self.donors):
+            fill_blanks(dense, self.donors, numeric)
         if features.counts is None:
             return Encoded(dense, None)
         counts = features.counts.astype(np.float64)
@@ -90,12 +95,13 @@ class Encoder:
 def fit_encoder(
     features: Features, description: Description, rows: np.ndarray, min_count: int, impute: bool
 ) -> Encoder:
-    """Learn from `rows` alone. A clustering leaves categories out."""
+    """Learn from `rows` alone."""
     medians = column_medians(features.numbers, rows) if impute else np.empty(0)
-    levels = [] if description.task == "cluster" else list(description.levels.values())
+    levels = list(description.levels.values())
     indicator = np.full((len(levels), max(map(len, levels), default=0) + 2), _NO_COLUMN, np.int32)
-    for column, indicator_of in enumerate(indicator):
-        _number_levels(features.categories[rows, column], indicator_of, indicator.max() + 1)
+    for column, (name, indicator_of) in enumerate(zip(description.levels, indicator, strict=True)):
+        if name not in description.only_described:
+            _number_levels(features.categories[rows, column], indicator_of, indicator.max() + 1)
     dropped = np.empty(0, np.int32)
     if description.text and features.counts is not None:
         dropped = np.flatnonzero(features.counts[rows].sum(axis=0) < min_count).astype(np.int32)
@@ -109,6 +115,13 @@ def fit_encoder(
             f"The categories make {encoder.indicators:,} one-hot columns, and the limit is "
             f"{limits.ONE_HOT_COLUMNS:,}. Put the columns with most levels under `ignore`."
         )
+    if (
+        description.task == "cluster"
+        and description.has_missing
+        and np.isnan(features.numbers.max(initial=0))
+    ):
+        donors = replace(encoder, medians=np.empty(0)).apply(features.take(donor_rows(rows))).dense
+        return replace(encoder, donors=completed(donors, medians))
     return encoder
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -49,7 +49,7 @@ class Scaler:
 
     @classmethod
     def from_arrays(cls, name: str, arrays: dict[str, np.ndarray]) -> Scaler:
-        encoder = Encoder(arrays["medians"], arrays["indicator"], arrays["dropped_words"])
+        encoder = Encoder(**{f.name: arrays[f.name] for f in fields(Encoder) if f.name in arrays})
         return cls(name, encoder, [arrays[f"step_{i}"] for i in range(len(steps_of(name)))])
 
 

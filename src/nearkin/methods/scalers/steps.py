@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nearkin.methods.scalers import basic
+from nearkin.methods.scalers import basic, tails
 from nearkin.methods.scalers.correlation import fit_correlation
 from nearkin.methods.scalers.encoding import Encoded
 from nearkin.methods.scalers.relief import fit_relief
@@ -52,6 +52,8 @@ STEPS = {
             needs_numbers=True,
         ),
         Step("log", "put on a log scale where skewed", basic.fit_log, basic.take_logs),
+        Step("amounts", "put on a log scale where amounts", tails.fit_amounts, basic.take_logs),
+        Step("clip", "rid of stray values", tails.fit_clip, tails.clip),
         Step("normalize", "scaled to rows of unit length", None, basic.normalize),
         Step(
             "tfidf", "weighted by inverse document frequency", basic.fit_tfidf, basic.weigh_columns
