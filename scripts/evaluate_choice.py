@@ -8,13 +8,16 @@ from nearkin.knn.evaluate.summary import evaluate
 from nearkin.knn.split.splits import Design
 from nearkin.knn.tune.tuning import Chosen
 from nearkin.methods.neighbours import Searches
+from nearkin.knn.evaluate.rivals import RivalAnswers
+from nearkin.knn.tune.tuning import Misses
 
 
 def main(job: Job) -> None:
     dataset, design = Dataset.open(job.inputs), Design.open(job.inputs)
     chosen, found = Chosen.open(job.inputs), Searches.open(job.inputs.all("test/*.npz"))
     leaks, settings = Leaks.open(job.inputs), job.settings(EvaluateSettings)
-    evaluate(dataset, design, chosen, found, leaks, settings).save(job.folder)
+    misses, rivals = Misses.open(job.inputs), RivalAnswers.open(job.inputs)
+    evaluate(dataset, design, chosen, found, misses, leaks, rivals, settings).save(job.folder)
 
 
 if __name__ == "__main__":

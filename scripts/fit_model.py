@@ -1,15 +1,16 @@
 """Refit the chosen candidate on all labelled rows."""
 
-from nearkin.config.settings import ModelSettings
 from nearkin.data.dataset import Dataset
+from nearkin.config.settings import FitSettings
+from nearkin.knn.tune.tuning import Chosen, Misses
+from nearkin.model.knn import fit_chosen
 from nearkin.jobs.script import Job, run
-from nearkin.knn.tune.tuning import Chosen
-from nearkin.model.knn import fit_knn
 
 
 def main(job: Job) -> None:
-    dataset, chosen = Dataset.open(job.inputs), Chosen.open(job.inputs)
-    fit_knn(dataset, chosen.best, job.settings(ModelSettings)).save(job.outputs[0])
+    dataset, settings = Dataset.open(job.inputs), job.settings(FitSettings)
+    model = fit_chosen(dataset, Chosen.open(job.inputs), Misses.open(job.inputs), settings)
+    model.save(job.outputs[0])
 
 
 if __name__ == "__main__":

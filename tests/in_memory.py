@@ -45,7 +45,7 @@ def study(data, target="y", **settings):
     return nearkin.study(data, target, progress=False, **settings)
 
 
-QUICK = {"scalers": "standard", "distances": "euclidean"}
+QUICK = {"scalers": "standard", "distances": "euclidean", "rivals": "none"}
 
 
 def design_of(dataset, test, validation, seed=0):

@@ -12,7 +12,7 @@ from nearkin.data.prepare.given import memory_table
 from nearkin.data.prepare.guess import task_of
 from nearkin.knn.evaluate.resampling import Resampling
 
-ONE = {"scalers": "none", "distances": "euclidean", "weights": "uniform"}
+ONE = {"scalers": "none", "distances": "euclidean", "weights": "uniform", "rivals": "none"}
 
 
 def test_the_baseline_is_the_best_constant_for_each_score():

@@ -112,6 +112,10 @@ def searches(study):
     ]
 
 
+def rival_answers(study):
+    return [study.file("rivals.npz")] if set(study.resolved.rivals) - {"none"} else []
+
+
 def parts_of_report(study):
     return list(map(study.file, report_parts(study.resolved, study.data)))
 

@@ -43,7 +43,8 @@ rule evaluate_choice:
     """Predict the test rows, and score them with intervals."""
     input:
         settings("evaluate_choice", stage.EvaluateSettings),
-        files(*DATASET, "splits.npz", "choice.json", "checks.json"),
+        files(*DATASET, "splits.npz", "choice.json", "misses.npz", "checks.json"),
+        of_study(rival_answers),
         shards("test/neighbours_{}.npz", needs.for_scoring),
     output:
         KNN + "/summary.json",
@@ -67,6 +68,8 @@ rule tabulate_classes:
         CLASSIFY + "/classes.csv",
         CLASSIFY + "/confusion.csv",
         CLASSIFY + "/curves.csv",
+        CLASSIFY + "/calibration.csv",
+        CLASSIFY + "/gains.csv",
     log:
         CLASSIFY + "/logs/tabulate_classes.log",
     localrule: True
@@ -94,3 +97,37 @@ rule cross_check:
         **memory_and_time(needs.for_scoring),
     shell:
         script("cross_check")
+
+
+rule fit_rivals:
+    """Answer the same rows with a linear and a boosted model."""
+    input:
+        settings("fit_rivals", stage.RivalSettings),
+        files(*DATASET, "splits.npz"),
+    output:
+        KNN + "/rivals.npz",
+    log:
+        KNN + "/logs/fit_rivals.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **memory_and_time(needs.for_the_rows),
+    shell:
+        script("fit_rivals")
+
+
+rule rank_columns:
+    """Measure what the chosen model loses when each column is shuffled."""
+    input:
+        settings("rank_columns", stage.ModelSettings),
+        files(*DATASET, "splits.npz", "choice.json"),
+    output:
+        KNN + "/importance.csv",
+    log:
+        KNN + "/logs/rank_columns.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **memory_and_time(needs.for_the_rows),
+    shell:
+        script("rank_columns")

@@ -4,8 +4,8 @@
 rule fit_model:
     """Refit the chosen setting on all labelled rows."""
     input:
-        settings("fit_model", stage.ModelSettings),
-        files(*DATASET, "choice.json"),
+        settings("fit_model", stage.FitSettings),
+        files(*DATASET, "choice.json", "misses.npz"),
     output:
         KNN + "/model.npz",
     log:
@@ -86,3 +86,21 @@ rule map_regions:
         **memory_and_time(needs.for_the_rows),
     shell:
         script("map_regions")
+
+
+rule explain_rows:
+    """List the neighbours behind each prediction. It runs only when its file is asked for."""
+    input:
+        settings("explain_rows", stage.PredictSettings),
+        files("model.npz"),
+        lambda wildcards: PLAN.built_data(PLAN[wildcards.study], wildcards.stem),
+    output:
+        KNN + "/explained/{stem}.csv",
+    log:
+        KNN + "/logs/explain_rows.{stem}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **memory_and_time(needs.for_the_rows),
+    shell:
+        script("explain_rows")

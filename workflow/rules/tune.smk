@@ -29,8 +29,9 @@ rule fit_scalers:
         KNN + "/logs/fit_scalers.log",
     conda:
         ENVIRONMENT
+    threads: need(needs.for_scaling, "threads")
     resources:
-        **memory_and_time(needs.for_the_rows),
+        **memory_and_time(needs.for_scaling),
     shell:
         script("fit_scalers")
 
@@ -67,6 +68,7 @@ rule tune_settings:
     output:
         KNN + "/tuning.csv",
         KNN + "/best_by.csv",
+        KNN + "/misses.npz",
         KNN + "/choice.json",
     log:
         KNN + "/logs/tune_settings.log",

@@ -29,6 +29,9 @@ from nearkin.knn.tune.tuning import Tuning
 from nearkin.model.diagnostics import find_suspects, map_regions
 from nearkin.model.knn import KnnModel, fit_knn
 from nearkin.model.typed import typed_labels
+from nearkin.knn.evaluate.importance import rank_columns
+from nearkin.knn.evaluate.rivals import fit_rivals
+from nearkin.model.knn import fit_chosen
 
 
 @dataclass(repr=False, eq=False)
@@ -70,6 +73,18 @@ class KnnResult(Result):
         return self._frame(self._cross_check.errors if self._cross_check else {})
 
     @cached_property
+    def importance(self) -> Any:
+        """The loss of score when each input column is shuffled."""
+        return self._frame(self._importance)
+
+    @cached_property
+    def _importance(self) -> Columns:
+        if not self.dataset.description.has_few_columns:
+            return {"column": [], "importance": []}
+        settings = slice_of(stage.ModelSettings, self.config)
+        return rank_columns(self.dataset, self._design, self._tuning.chosen, settings)
+
+    @cached_property
     def _suspects(self) -> Columns:
         return find_suspects(self.model, slice_of(stage.SuspectSettings, self.config))
 
@@ -92,6 +107,7 @@ class KnnResult(Result):
             tabulate_classes(self._evaluation).save(folder)
         if not is_variant:
             self._scalers.save(folder, self.dataset)
+            write_table(folder / "importance.csv", self._importance)
             write_table(folder / "suspects.csv", self._suspects)
             if FIGURES["regions"].is_for(self.config, self.dataset.description):
                 write_arrays(folder / "regions.npz", map_regions(self.model))
@@ -108,12 +124,13 @@ def knn_study(config: KnnConfig, dataset: Dataset, arguments: Arguments, say: Sa
     say("scoring")
     chosen = tuning.chosen
     found = search_scored(dataset, design, chosen, every.scored)
-    evaluation = evaluate(dataset, design, chosen, found, leaks, settings(stage.EvaluateSettings))
+    rivals = fit_rivals(dataset, design, settings(stage.RivalSettings))
+    evaluation = evaluate(dataset, design, chosen, found, tuning.misses, leaks, rivals, settings(stage.EvaluateSettings))
     checked = (
         cross_check(dataset, design, chosen, found, every.scored) if config.cross_check else None
     )
     say("fitting the model")
-    model = fit_knn(dataset, chosen.best, settings(stage.ModelSettings))
+    model = fit_chosen(dataset, chosen, tuning.misses, settings(stage.FitSettings))
     return KnnResult(
         config, dataset, model, arguments, design, scalers, tuning, evaluation, checked
     )

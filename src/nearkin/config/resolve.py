@@ -17,12 +17,18 @@ from nearkin.config.splitting import default_splits
 from nearkin.config.study import ClusterConfig, KnnConfig, StudyConfig
 from nearkin.data.description import Description
 from nearkin.methods.scores import scores_for
+import math
+from nearkin.config.settings import RivalSettings, TuneSettings
+from nearkin.config.split import Split
+from nearkin.methods.votes import WEIGHTS
 
 Config = TypeVar("Config", bound=StudyConfig)
 Slice = TypeVar("Slice")
 
 _WIDE_COLUMNS = 200
-_LEAST_DEPTH = 32
+_MANY_ROWS = 50_000
+_KS = (1, 3, 5, 7, 9, 11, 15, 21, 29, 45, 75, 128)
+_MOST_LEARNT_MAPS, _MOST_RIVAL_FITS, _MOST_BOOSTED_CLASSES = 100, 25, 10
 
 
 def resolve(config: Config, data: Description) -> Config:
@@ -31,10 +37,19 @@ def resolve(config: Config, data: Description) -> Config:
         defaults: dict[str, Any] = {"scaler": _cluster_scaler(data)}
         return config.model_copy(update=_where_unset(config, defaults))
     assert isinstance(config, KnnConfig)
-    defaults = _default_grid(data) | {"score": scores_for(config.task)[0]}
+    defaults = _default_grid(data)
     test, validation = default_splits(config, data)
+    if _refits(test) * _refits(validation) > _MOST_LEARNT_MAPS:
+        defaults["scalers"] = [name for name in defaults["scalers"] if name != "nca"]
+    if "nca" in (config.scalers or defaults["scalers"]):
+        defaults["weights"] = [*defaults["weights"], "softmax"]  # the vote that it trains for
+    if len(data.classes) == 2:
+        defaults["threshold"] = "majority" if config.weights else "tuned"
+    defaults["rivals"] = _default_rivals(data, _refits(test or validation))
     splits = {"test": test, "validation": validation}
-    return config.model_copy(update=_where_unset(config, defaults) | splits)
+    resolved = config.model_copy(update=_where_unset(config, defaults) | splits)
+    resolved._least_depth = _least_depth(data.rows)
+    return resolved
 
 
 def _where_unset(config: StudyConfig, defaults: dict[str, Any]) -> dict[str, Any]:
@@ -53,11 +68,30 @@ def _default_grid(data: Description) -> dict[str, Any]:
         scalers = ["standard", "standard+tfidf"] if data.numeric else ["none", "tfidf"]
         distances = ["cosine", "euclidean"]
     elif len(data.numeric) >= _WIDE_COLUMNS:
-        scalers, distances = ["none", "standard"], ["euclidean", "cosine"]
+        scalers, distances = ["none", "standard", "nca"], ["euclidean", "cosine"]
     else:
-        scalers = ["none", "min_max", "standard", "normalize", "standard+correlation"]
-        distances = ["canberra", "minkowski", "euclidean", "cosine", "manhattan"]
-    return {"scalers": scalers, "distances": distances, "k": list(range(1, 30, 2))}
+        scalers = ["standard", "standard+correlation", "none", "nca"]
+        distances = ["euclidean", "manhattan"]
+    ks = [k for k in _KS if k <= min(_least_depth(data.rows), max(1, 0.4 * data.rows))]
+    return {"scalers": scalers, "distances": distances, "k": ks, "weights": list(WEIGHTS)[:3]}
+
+
+def _least_depth(rows: int) -> int:
+    """The neighbours kept of each row, so that another k seldom needs another search."""
+    return 128 if rows <= _MANY_ROWS else 32
+
+
+def _refits(split: Split | None) -> float:
+    """About how many splits there are."""
+    if split is None:
+        return 1
+    return math.inf if split.loo else (split.folds or (5 if split.column else 1)) * (split.repeats or 1)
+
+
+def _default_rivals(data: Description, splits: float) -> list[str]:
+    if data.is_sparse or data.image or len(data.numeric) >= _WIDE_COLUMNS or splits > _MOST_RIVAL_FITS:
+        return ["none"]
+    return ["linear", "boosting"] if len(data.classes) <= _MOST_BOOSTED_CLASSES else ["linear"]
 
 
 def as_written(config: StudyConfig) -> dict[str, Any]:
@@ -101,8 +135,14 @@ def _derived(kind: type, config: Any) -> dict[str, Any]:
             name: split and split.model_dump(exclude_none=True) | {"file": bool(split.file)}
             for name, split in levels.items()
         }
-    if kind is SearchSettings:  # rounded up, so that another k seldom needs another search
-        return {"depth": max(_LEAST_DEPTH, 1 << (config.k[-1] - 1).bit_length())}
+    if kind is SearchSettings:
+        return {"depth": max(config._least_depth, 1 << (config.k[-1] - 1).bit_length())}
+    if kind is TuneSettings:
+        rule = config.model_dump()["threshold"]
+        forms = {"tuned": {}, "majority": None, "None": None}
+        return {"threshold": forms.get(str(rule), rule if isinstance(rule, dict) else {"share": rule})}
+    if kind is RivalSettings:
+        return {"rivals": [name for name in config.rivals if name != "none"]}
     if kind is TimingSettings and config.task == "cluster":
         return {
             "scale": slice_of(ClusterScaleSettings, config),

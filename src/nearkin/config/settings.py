@@ -87,12 +87,23 @@ class SearchSettings:
 
 
 @dataclass(frozen=True)
+class ThresholdRule:
+    """With nothing set, the threshold is the one that scores best."""
+
+    share: float | None = None
+    recall: float | None = None
+    precision: float | None = None
+    costs: dict[str, float] | None = None
+
+
+@dataclass(frozen=True)
 class TuneSettings:
     scalers: list[str]
     distances: list[str]
     k: list[int]
     weights: list[str]
-    score: str
+    score: str | None  # None leaves the choice to a steadier score than the task's own
+    threshold: ThresholdRule | None  # None for the majority
     temperature: float
     positive: Label | None
     ties: str
@@ -123,6 +134,19 @@ class ModelSettings:
 @dataclass(frozen=True)
 class ScoredSettings(ModelSettings):
     compare: list[Changes] | None
+
+
+@dataclass(frozen=True)
+class FitSettings:
+    model: ModelSettings
+    confidence: float
+
+
+@dataclass(frozen=True)
+class RivalSettings:
+    rivals: list[str]
+    min_count: int
+    seed: int
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ from nearkin.methods.distances import DISTANCES
 from nearkin.methods.scalers.steps import STEPS, steps_of
 from nearkin.methods.scores import SCORES, scores_for
 from nearkin.methods.votes import WEIGHTS
+from nearkin.config.threshold import Threshold
 
 TASKS = ("classify", "regress", "cluster")
 
@@ -34,6 +35,9 @@ def _scaler(value: Any) -> str:
     for step in steps:
         if step not in STEPS:
             raise ValueError(f"'{step}' is not a scaler step. {suggestion(step, STEPS)}")
+    for step in steps[:-1]:
+        if STEPS[step].comes_last:
+            raise ValueError(f"`{step}` replaces the columns, so it must be the last step.")
     return "+".join(steps)
 
 
@@ -118,6 +122,8 @@ class Compared(Section):
 class KnnConfig(StudyConfig):
     """Settings of `classify` and `regress`."""
 
+    _least_depth: int = PrivateAttr(0)  # set by `resolve`
+
     test: SplitOrNone = setting(
         None, "Rows that tuning never sees: a split, or `none`. By default a fifth."
     )
@@ -132,16 +138,25 @@ class KnnConfig(StudyConfig):
     )
     p: float = setting(3.0, "The power of the Minkowski distance.", ge=1)
     k: KValues | None = setting(
-        None, "A number, a list or `{from: 1, to: 29, step: 2}`, which is the default."
+        None, "A number, a list or `{from: 1, to: 29, step: 2}`. By default 1 to 128."
     )
-    weights: Choices[WeightsName] = setting(list(WEIGHTS)[:3], f"Votes to try: {listing(WEIGHTS)}.")
+    weights: Choices[WeightsName] | None = setting(None, f"Votes to try: {listing(WEIGHTS)}.")
     temperature: float = setting(1.0, "The scale of `softmax` weights.", gt=0)
     score: Annotated[str, one_of(*SCORES)] | None = setting(
-        None, "What tuning optimises. By default f1, or r2."
+        None, "What tuning optimises. By default brier, with f1 as the headline; or r2."
     )
     positive: Label | None = setting(
         None,
         "The positive one of two classes. By default 1, yes, true or positive; else the rarer.",
+    )
+    threshold: Threshold | None = setting(
+        None,
+        "For two classes, the vote share that calls a row positive: `tuned`, `majority`, `0.3`, "
+        "`{recall: 0.8}`, `{precision: 0.9}` or `{costs: {missed: 5, false_alarm: 1}}`. "
+        "By default tuned, or majority if `weights` is set.",
+    )
+    rivals: Many[Annotated[str, one_of("linear", "boosting", "none")]] | None = setting(
+        None, "Other models to score on the same rows, or `none`. By default both, for tables."
     )
     ties: Annotated[str, one_of("fair", "first")] = setting("fair", "How ties are broken.")
     training_error: bool = setting(False, "Also give the error on the training rows, by k.")
@@ -165,10 +180,10 @@ class KnnConfig(StudyConfig):
         ):
             raise ValueError(f"{listing(keys)}: this needs classes, and the task is `regress`.")
         sizes = (
-            self.scalers or STEPS,
+            self.scalers or range(7),
             self.distances or DISTANCES,
             self.k or range(15),
-            self.weights,
+            self.weights or range(3),
         )
         grid = len(sizes[0]) * len(sizes[1]) * len(sizes[2]) * len(sizes[3])
         if grid > limits.SETTINGS_IN_GRID:
@@ -179,10 +194,11 @@ class KnnConfig(StudyConfig):
         return self
 
     def _class_keys(self) -> dict[str, Any]:
-        weights = [*self.weights, *(side.weights for side in self.compare or [])]
+        weights = [*(self.weights or []), *(side.weights for side in self.compare or [])]
         return {
             "classes": self.classes,
             "positive": self.positive is not None,
+            "threshold": self.threshold is not None,
             "cross_check": self.cross_check,
             "weights: balanced": "balanced" in weights,
             "sample.per_class": self.sample and self.sample.per_class,

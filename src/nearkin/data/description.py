@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-_RESULT_COLUMNS = ("row", "actual", "predicted", "cluster", "repeat", "fold", "residual", "caution")
+_RESULT_COLUMNS = ("row", "actual", "predicted", "cluster", "repeat", "fold", "residual", "caution", "lower", "upper")
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,11 @@ class Description:
     @property
     def is_sparse(self) -> bool:
         return bool(self.count_columns)
+
+    @property
+    def has_few_columns(self) -> bool:
+        """Whether the inputs are columns that a person could weigh one by one."""
+        return 0 < len(self.numeric) + len(self.levels) + len(self.text) <= 300
 
     @property
     def cells(self) -> int:

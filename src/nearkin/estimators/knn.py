@@ -19,6 +19,7 @@ from nearkin.knn.tune.in_memory import scale_search_and_tune
 from nearkin.methods.candidate import Candidate
 from nearkin.methods.votes import Prediction
 from nearkin.model.knn import KnnModel, fit_knn
+from nearkin.model.knn import fit_chosen
 
 
 class _Knn(Estimator):
@@ -46,18 +47,18 @@ class _Knn(Estimator):
             settings["numeric"] = list(map(str, rows.select_dtypes("number")))
         config, dataset = self._load(rows, target, settings)
         of: Any = partial(slice_of, config=config)
-        if is_fixed:
+        if is_fixed and settings.get("threshold") in (None, "majority"):
             [k] = usable_k(config.k, len(dataset.features))[0]
             best = Candidate(config.scalers[0], config.distances[0], k, config.weights[0])
-            best = best.changed(stage.Changes())
+            self.model_ = fit_knn(dataset, best := best.changed(stage.Changes()), of(stage.ModelSettings))
         else:
             design = split_rows(dataset, of(stage.SplitSettings))
             stages = map(of, (stage.ScaleSettings, stage.SearchSettings, stage.TuneSettings))
             tuning = scale_search_and_tune(dataset, design, *stages)[1]
             best, self.best_score_ = tuning.chosen.best, tuning.chosen.validation.score
             self.cv_results_ = tuning.table
+            self.model_ = fit_chosen(dataset, tuning.chosen, tuning.misses, of(stage.FitSettings))
         self.best_params_ = dict(vars(best))
-        self.model_ = fit_knn(dataset, best, of(stage.ModelSettings))
         return self
 
     def _vote(self, rows: Any) -> Prediction:
@@ -90,6 +91,7 @@ class KnnClassifier(ClassifierMixin, _Knn):
         scoring: str | None = None,
         validation: Any = None,
         positive: Any = None,
+        threshold: Any = None,
         p: float | None = None,
         temperature: float | None = None,
         ties: str | None = None,
@@ -98,7 +100,7 @@ class KnnClassifier(ClassifierMixin, _Knn):
         self.k, self.distance, self.scaler, self.weights = k, distance, scaler, weights
         self.scoring, self.validation, self.p = scoring, validation, p
         self.temperature, self.ties, self.seed = temperature, ties, seed
-        self.positive = positive
+        self.positive, self.threshold = positive, threshold
 
     def fit(self, X: Any, y: Any) -> Self:
         import pandas as pd
@@ -112,7 +114,9 @@ class KnnClassifier(ClassifierMixin, _Knn):
             positive = class_position(self.positive, names, "positive")
         # Classes go in by number, so that no label is read as a blank or as another's spelling.
         target = pd.Series(pd.Categorical(codes), rows.index if is_frame(rows) else None)
-        return self._fit(rows, target, task="classify", positive=positive)
+        self._fit(rows, target, task="classify", positive=positive, threshold=self.threshold)
+        self.threshold_ = self.model_.setting.threshold
+        return self
 
     def predict(self, X: Any) -> np.ndarray:
         predicted = self._vote(X).predicted

@@ -8,6 +8,7 @@ from pathlib import Path
 from nearkin.jobs.records import mark, open_record
 
 OUTDATED = "outdated"
+_PREDICTIONS = ("predicted", "explained")
 # Where any of these is newer, a prediction or a report no longer belongs to the study.
 _BEHIND_A_PREDICTION = (
     *("dataset/dataset.json", "splits.npz", "scalers.npz", "scaler.npz", "choice.json"),
@@ -29,7 +30,7 @@ def remove_leftovers(folder: Path, logs_in_use: Collection[Path], keep: Collecti
         for path in (file, *outputs):  # what a killed job was writing
             _remove(folder, *path.parent.glob(f".{glob.escape(path.name)}.*.partial"))
         log = home / "logs" / f"{record.job}.log"
-        if log in logs_in_use or any(p.parent.name == "predicted" and p.exists() for p in outputs):
+        if log in logs_in_use or any(p.parent.name in _PREDICTIONS and p.exists() for p in outputs):
             continue
         ours = (path for path, written in outputs.items() if written and written == mark(path))
         _remove(folder, *(path for path in (*ours, log, file) if path.resolve() not in keep))
@@ -42,7 +43,7 @@ def set_aside_outdated(
     for record in map(open_record, folder.glob("settings/*.json")):
         for name, written in record.wrote.items() if record else ():
             path, aside = folder / name, folder / OUTDATED / name
-            if name != "report.html" and path.parent.name != "predicted":
+            if name != "report.html" and path.parent.name not in _PREDICTIONS:
                 continue
             behind = _BEHIND_A_REPORT if name == "report.html" else _BEHIND_A_PREDICTION
             if path in current:

@@ -7,6 +7,7 @@ from nearkin.config.resolve import slice_of
 from nearkin.config.settings import SearchSettings
 from nearkin.config.split import Split
 from nearkin.jobs.studies import PlannedStudy
+from nearkin.methods.scalers.steps import steps_of
 
 _MOST_THREADS, _MOST_SHARDS = 8, 32
 _USUAL_ITERATIONS, _REFINING_RUNS = 50, 20
@@ -26,6 +27,12 @@ class Needs:
 def for_the_rows(study: PlannedStudy) -> Needs:
     """A job that holds the rows and a scaled copy."""
     return Needs(mem_mb=1000 + 32 * study.data.cells // 10**6)
+
+
+def for_scaling(study: PlannedStudy) -> Needs:
+    """Learnt maps are fitted on several splits at once."""
+    is_learnt = any(steps_of(name)[-1].comes_last for name in study.resolved.scalers)
+    return Needs(for_the_rows(study).mem_mb + 1000 * is_learnt, threads=5 if is_learnt else 1)
 
 
 def for_tuning(study: PlannedStudy) -> Needs:

@@ -20,6 +20,10 @@ from nearkin.methods.scalers.encoding import fit_encoder
 from nearkin.methods.scalers.scaler import Scaler, fit_scaler, learns_nothing
 from nearkin.methods.scalers.steps import ranks_columns
 from nearkin.methods.scalers.store import open_scalers, save_scalers
+from functools import partial
+from nearkin.common.threads import map_in_threads
+from nearkin.methods.scalers.nca import one_blas_thread
+from nearkin.methods.scalers.steps import steps_of
 
 _WEIGHTS_LISTED = 1000
 
@@ -46,10 +50,13 @@ def fit_scalers(dataset: Dataset, design: Design, settings: ScaleSettings) -> Fi
     _check_scalers(dataset, design, settings)
     splits, fits = design.validation, {}
     for name in settings.scalers:
-        fits[name] = [
-            fit_on_split(name, dataset, splits, settings, split)
-            for split in track(range(_refits(name, dataset, splits)), f"fitting {name}")
-        ]
+        fit = partial(fit_on_split, name, dataset, splits, settings)
+        numbers = range(_refits(name, dataset, splits))
+        if steps_of(name)[-1].comes_last:  # a learnt map is slow enough to repay threads
+            with one_blas_thread():
+                fits[name] = map_in_threads(fit, numbers)
+        else:
+            fits[name] = list(map(fit, track(numbers, f"fitting {name}")))
     return FittedScalers(fits)
 
 

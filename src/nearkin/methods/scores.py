@@ -48,9 +48,18 @@ class Outcome:
             return SCORES[name].compute(self, parts or Parts(np.zeros(len(self.actual), int), 1))
 
     @cached_property
+    def shares(self) -> np.ndarray:
+        return self.prediction.shares
+
+    @cached_property
+    def own_shares(self) -> np.ndarray:
+        """The share of each row's vote that went to its actual class."""
+        return np.asarray(self.shares[np.arange(len(self.actual)), self.actual])
+
+    @cached_property
     def rankings(self) -> dict[int, np.ndarray]:
         """For each class that is scored, each row's level of vote share; 0 is the highest."""
-        shares = self.prediction.shares
+        shares = self.shares
         labels = range(self.classes) if self.positive is None else [self.positive]
         return {label: np.unique(-shares[:, label], return_inverse=True)[1] for label in labels}
 
@@ -85,6 +94,31 @@ def _f1(outcome: Outcome, parts: Parts) -> np.ndarray:
 def _balanced_accuracy(outcome: Outcome, parts: Parts) -> np.ndarray:
     hits, actual, _ = class_counts(outcome, parts)
     return _mean_where_defined(hits / actual)
+
+
+def _share_of_hits(of_answers: bool) -> Callable[[Outcome, Parts], np.ndarray]:
+    """Precision or recall: the positive class's, or the mean over the classes that occur."""
+
+    def score(outcome: Outcome, parts: Parts) -> np.ndarray:
+        hits, actual, predicted = class_counts(outcome, parts)
+        by_class = np.nan_to_num(hits / (predicted if of_answers else actual))
+        if outcome.positive is None:
+            return _mean_where_defined(np.where(actual + predicted > 0, by_class, np.nan))
+        return np.asarray(by_class[:, outcome.positive])
+
+    return score
+
+
+def _log_loss(outcome: Outcome, parts: Parts) -> np.ndarray:
+    losses = -np.log(outcome.own_shares.clip(min=np.finfo(float).eps))
+    return np.asarray(parts.total(losses[parts.rows]) / parts.total())
+
+
+def _brier(outcome: Outcome, parts: Parts) -> np.ndarray:
+    """The squared error of the shares. With two classes it is that of one share."""
+    shares = outcome.shares
+    losses = (np.einsum("ij,ij->i", shares, shares) - 2 * outcome.own_shares + 1).clip(min=0)
+    return np.asarray(parts.total(losses[parts.rows]) / parts.total() / (1 + (outcome.classes == 2)))
 
 
 def _roc_auc(members: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -184,6 +218,10 @@ SCORES = {
             bounds=_SHARE,
             reads_shares=True,
         ),
+        Score("recall", "recall", "classify", _share_of_hits(of_answers=False), _SHARE),
+        Score("precision", "precision", "classify", _share_of_hits(of_answers=True), _SHARE),
+        Score("log_loss", "log loss", "classify", _log_loss, _SIZE, lower_is_better=True, reads_shares=True),
+        Score("brier", "Brier score", "classify", _brier, (0, 2), lower_is_better=True, reads_shares=True),
         Score("r2", "R²", "regress", _r2, (-np.inf, 1)),
         Score("rmse", "RMSE", "regress", _root_squared_error, _SIZE, lower_is_better=True),
         Score(
@@ -191,6 +229,8 @@ SCORES = {
         ),
     )
 }
+# What tuning goes by when no `score` is set. The best F1 of many settings is mostly luck.
+STEADY_SCORE = {"classify": "brier", "regress": "r2"}
 ERROR_SCORE = {"classify": "error", "regress": "rmse"}
 
 

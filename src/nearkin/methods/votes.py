@@ -90,15 +90,20 @@ class Voter:
         self, found: Neighbours, split: np.ndarray, weights: str, ks: Collection[int]
     ) -> Iterator[tuple[int, Prediction]]:
         """Predictions for rising k. Each is valid until the next is drawn."""
+        targets, weight = self.weigh(found, split, weights, max(ks))
+        running = self._elect(targets, weight) if self.classes else _average(targets, weight)
+        return ((k, prediction) for k, prediction in enumerate(running, 1) if k in ks)
+
+    def weigh(self, found: Neighbours, split: np.ndarray, weights: str, k: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """The targets and the weights of the k nearest."""
         # A row for each rank, so that adding one neighbour touches contiguous memory.
-        distances = np.ascontiguousarray(found.distances[:, : max(ks)].T)
-        targets = np.ascontiguousarray(self.target[found.rows[:, : max(ks)].T])
+        distances = np.ascontiguousarray(found.distances[:, : k].T)
+        targets = np.ascontiguousarray(self.target[found.rows[:, : k].T])
         sizes = None
         if WEIGHTS[weights].by_class and self.class_sizes is not None:
             sizes = self.class_sizes[split, targets]
         weight = WEIGHTS[weights].weigh(Near(distances, self.temperature, sizes))
-        running = self._elect(targets, weight) if self.classes else _average(targets, weight)
-        return ((k, prediction) for k, prediction in enumerate(running, 1) if k in ks)
+        return targets, weight
 
     def _elect(self, labels: np.ndarray, weight: np.ndarray) -> Iterator[Prediction]:
         """Votes only grow, so each neighbour's class need only be compared with the leader."""

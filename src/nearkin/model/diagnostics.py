@@ -8,30 +8,26 @@ from nearkin.data.dataset import Features
 from nearkin.model.knn import KnnModel
 
 _WITNESSES = 10
-_MOST_EXAMINED = 10_000
-_SUSPECTS = 100
+_FEWEST_EXAMINED, _MOST_WORK = 10_000, 2e12  # the work is in pairs of cells compared
 _GRID_POINTS = 200
 
 
 def find_suspects(model: KnnModel, settings: SuspectSettings) -> Columns:
-    """The rows whose nearest others most disagree with them. Large data is sampled."""
+    """Every row, with how much its nearest others disagree with it. Very large data is sampled."""
     target, classes = model.arrays["target"], np.array(model.description.classes, object)
+    most = max(_FEWEST_EXAMINED, int(_MOST_WORK / model.description.cells))
     rows = np.sort(
-        np.random.default_rng([settings.seed, 4]).permutation(len(target))[:_MOST_EXAMINED]
+        np.random.default_rng([settings.seed, 4]).permutation(len(target))[:most]
     )
     depth = min(_WITNESSES + 1, len(target))
     found = model.search(model.features.take(rows), depth).without(rows)
     say = model.vote(found, "uniform").predicted
     if len(classes):
         disagreement = (target[found.rows] != target[rows, None]).mean(axis=1)
-        doubtful = np.flatnonzero(say != target[rows])
     else:
         disagreement = np.abs(target[rows] - say)
-        doubtful = np.flatnonzero(disagreement)
     # Among equals, the row whose neighbours are closest is the most surprising.
-    worst = doubtful[np.lexsort((found.distances[doubtful].mean(axis=1), -disagreement[doubtful]))][
-        :_SUSPECTS
-    ]
+    worst = np.lexsort((found.distances.mean(axis=1), -disagreement))
     actual, say, ids = target[rows[worst]], say[worst], model.arrays.get("ids")
     return {
         "row": model.row_names[rows[worst]],

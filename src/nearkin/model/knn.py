@@ -20,6 +20,12 @@ from nearkin.methods.votes import Prediction, Voter
 from nearkin.model.base import Model
 from nearkin.model.typed import class_values
 from nearkin.model.unfamiliar import Doubts, Ranges
+from nearkin.config.settings import FitSettings
+from nearkin.knn.tune.tuning import Chosen, Misses
+from nearkin.methods.bounds import NEIGHBOURS, Bounds, disagreement
+from nearkin.methods.threshold import at_threshold
+from nearkin.model.likeness import alike_in
+from nearkin.model.typed import typed_labels
 
 _FILE_PREFIXES = np.array(["", "test:", "validation:"], object)  # by Dataset.source
 
@@ -27,6 +33,10 @@ _FILE_PREFIXES = np.array(["", "test:", "validation:"], object)  # by Dataset.so
 @dataclass(frozen=True)
 class KnnSetting(ModelSettings, Candidate):
     """All that a prediction depends on, besides the rows."""
+
+    positive: int | None = None
+    threshold: float | None = None  # None where the majority decides
+    bounds: Bounds | None = None
 
 
 class KnnModel(Model):
@@ -85,24 +95,58 @@ class KnnModel(Model):
         return Voter(target, classes, self.setting.ties, self.setting.temperature, sizes)
 
     def vote(self, found: Neighbours, weights: str | None = None) -> Prediction:
-        """The vote of all the neighbours found."""
+        """The vote of all the neighbours found. Other `weights` also set the threshold aside."""
         queries, k = found.rows.shape
-        return self.voter.predict(found, np.zeros(queries, int), weights or self.setting.weights, k)
+        setting, one_split = self.setting, np.zeros(queries, int)
+        prediction = self.voter.predict(found, one_split, weights or setting.weights, k)
+        if weights or setting.threshold is None or setting.positive is None:
+            return prediction
+        return at_threshold(prediction, setting.positive, setting.threshold)
 
     @cached_property
     def _knows_its_rows(self) -> bool:
         return equal_means_copied(self.features)
 
     def answer(self, new: Dataset, doubts: Doubts, with_grounds: bool) -> Columns:
-        found = self.search(new.features)
+        k, bounds, target = self.setting.k, self.setting.bounds, self.arrays["target"]
+        near = self.search(new.features, min(max(k, NEIGHBOURS), len(target)) if bounds else k)
+        found = Neighbours(near.distances[:, :k], near.rows[:, :k])
         is_held = fingerprints(new.features) == fingerprints(self.features.take(found.rows[:, 0]))
         if is_held.any() and self._knows_its_rows:
             remark = "the model holds this very row"
             doubts.add(is_held, remark, f"{remark}, so its answer is a look-up and no prediction")
         columns = self.vote(found).columns(self.description.classes)
+        if bounds:
+            columns |= bounds.around(columns["predicted"], disagreement(target, near.rows))
         if not with_grounds:
             return columns
         return columns | {"nearest_distance": found.distances[:, 0], **self.name_neighbours(found)}
+
+    def neighbours(self, rows: Any, most: int = 10) -> Any:
+        """A data frame that explains each prediction, with a line for each of its `most` voters."""
+        import pandas as pd
+
+        table = self.tabulate_neighbours(rows, most)
+        if self.description.classes:
+            table["outcome"] = typed_labels(table["outcome"], self.description)
+        return pd.DataFrame(table)
+
+    def tabulate_neighbours(self, rows: Any, most: int = 10) -> Columns:
+        new, classes = self.read(rows), np.array(self.description.classes, object)
+        found = self.search(new.features)
+        weights = self.voter.weigh(found, np.zeros(len(found.rows), int), self.setting.weights)[1]
+        voters = found.rows[:, :most]
+        own, others = np.arange(len(voters)).repeat(voters.shape[1]), voters.ravel()
+        outcomes, ids = self.arrays["target"][others], self.arrays.get("ids")
+        return {
+            **new.identify(own),
+            "neighbour": self.row_names[others],
+            **({} if ids is None else {"neighbour_id": ids[others]}),
+            "outcome": classes[outcomes] if len(classes) else outcomes,
+            "weight": (weights / weights.sum(axis=0)).T[:, :most].ravel(),
+            "distance": found.distances[:, :most].ravel(),
+            "alike_in": alike_in(new.features.take(own), self.features, others, self.description),
+        }
 
     @cached_property
     def row_names(self) -> np.ndarray:
@@ -127,6 +171,13 @@ def _joined(labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
     lines = pa.LargeListArray.from_arrays(np.arange(len(rows) + 1) * rows.shape[1], cells)
     joined = compute.binary_join(lines, pa.scalar("; ", pa.large_string()))
     return np.asarray(joined.to_numpy(zero_copy_only=False))
+
+
+def fit_chosen(dataset: Dataset, chosen: Chosen, misses: Misses, settings: FitSettings) -> KnnModel:
+    bounds = misses.bounds(settings.confidence) if len(misses.errors) else None
+    model = fit_knn(dataset, chosen.best, settings.model)
+    model.setting = replace(model.setting, positive=chosen.positive, threshold=chosen.threshold, bounds=bounds)
+    return model
 
 
 def fit_knn(dataset: Dataset, best: Candidate, settings: ModelSettings) -> KnnModel:

@@ -11,6 +11,7 @@ from nearkin.knn.tune.tuning import Chosen
 from nearkin.methods.candidate import Candidate
 from nearkin.methods.neighbours import Neighbours
 from nearkin.methods.votes import Prediction, Voter
+from nearkin.methods.threshold import at_threshold
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class CandidateBySplit:
 
     overall: Candidate  # the one that stands for them all
     by_split: list[Candidate]
+    positive: int | None = None
+    thresholds: list[float | None] | None = None  # of each split
 
     def groups(self, queries: Queries) -> Iterator[tuple[Candidate, np.ndarray]]:
         """Each distinct candidate, with the positions of its queries."""
@@ -33,7 +36,10 @@ class CandidateBySplit:
             some = voter.predict(found.take(which), queries.split[which], own.weights, own.k)
             predicted[which] = some.predicted
             votes[which] = 0 if some.votes is None else some.votes
-        return Prediction(predicted, votes if voter.classes else None)
+        prediction = Prediction(predicted, votes if voter.classes else None)
+        if self.positive is None or self.thresholds is None:
+            return prediction
+        return at_threshold(prediction, self.positive, np.array(self.thresholds, float)[queries.split])
 
 
 def scored_candidates(
@@ -41,7 +47,9 @@ def scored_candidates(
 ) -> dict[str, CandidateBySplit]:
     best = chosen.best
     by_split = chosen.by_test_split if design.test else [best] * len(design.scored)
-    candidates = {"chosen": CandidateBySplit(best, by_split)}
+    thresholds = chosen.thresholds if design.test else [chosen.threshold] * len(by_split)
+    candidates = {"chosen": CandidateBySplit(best, by_split, chosen.positive, thresholds)}
+    # The two sides of a comparison go by the majority, so that neither has an advantage.
     for name, changes in zip(("first", "second"), compare or [], strict=False):
         changed = {candidate: candidate.changed(changes) for candidate in {best, *by_split}}
         candidates[name] = CandidateBySplit(changed[best], [changed[own] for own in by_split])

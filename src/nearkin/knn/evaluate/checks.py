@@ -13,6 +13,7 @@ from nearkin.knn.split.splits import Design
 from nearkin.knn.tune.grid import usable_k
 from nearkin.knn.tune.held_out import HeldOut, positive_class
 from nearkin.knn.tune.in_memory import scale_search_and_tune
+from nearkin.knn.tune.grid import checked_positive
 
 
 def check_study(dataset: Dataset, design: Design, settings: CheckSettings) -> Leaks:
@@ -32,7 +33,7 @@ def check_study(dataset: Dataset, design: Design, settings: CheckSettings) -> Le
 
 def _check_limits(dataset: Dataset, design: Design, settings: CheckSettings) -> None:
     usable_k(settings.tune.k, int(design.validation.training_sizes.min()))
-    positive_class(dataset, design.validation, settings.tune.positive)
+    checked_positive(dataset, design, settings.tune)
     rows = design.scored.training_sizes.min()
     for side in settings.scored.compare or []:
         if side.k and side.k > rows:

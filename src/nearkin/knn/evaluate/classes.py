@@ -79,6 +79,7 @@ def curves_table(outcome: Outcome, classes: list[str], positive: str | None) -> 
         "false_positive_rate": [],
         "recall": [],
         "precision": [],
+        "threshold": [],
     }
     for label in sorted(sorted(labels, key=lambda c: hits[c] / sizes[c])[:_MOST_CURVES]):
         members, others = (counts[0].cumsum() for counts in outcome.by_level(label, everyone))
@@ -87,8 +88,35 @@ def curves_table(outcome: Outcome, classes: list[str], positive: str | None) -> 
         table["class"] += [classes[label]] * (len(kept) + 1)
         table["false_positive_rate"] += [0.0, *(others[kept] / others[-1]).tolist()]
         table["recall"] += [0.0, *(members[kept] / members[-1]).tolist()]
+        table["threshold"] += [None, *np.unique(outcome.shares[:, label])[::-1][kept].tolist()]
         table["precision"] += [float(precision[0]), *precision.tolist()]
     return table
+
+
+def calibration_table(shares: np.ndarray, is_so: np.ndarray) -> Columns:
+    """Rows with about the same vote share, and how often what it claims is so."""
+    count = int(np.clip(len(shares) // 25, 3, 10))
+    band = np.unique((shares * count).astype(int).clip(max=count - 1), return_inverse=True)[1]
+    rows = np.bincount(band)
+    means = {"share": np.bincount(band, shares) / rows, "observed": np.bincount(band, is_so) / rows}
+    return means | {"rows": rows}
+
+
+def gains_table(shares: np.ndarray, is_so: np.ndarray) -> Columns:
+    """What the top tenths by vote share hold. Rows with equal shares count in equal parts."""
+    levels, level = np.unique(-shares, return_inverse=True)
+    rows, hits = (np.append(0, np.bincount(level, w).cumsum()) for w in (None, is_so))
+    top = np.arange(1, 11) / 10
+    found = np.interp(top * len(shares), rows, hits)
+    with np.errstate(invalid="ignore"):
+        recall = found / hits[-1]
+    return {
+        "top": top,
+        "threshold": -levels[np.searchsorted(rows[1:], top * len(shares) - 1e-9)],
+        "recall": recall,
+        "precision": found / (top * len(shares)),
+        "lift": recall / top,
+    }
 
 
 @dataclass(frozen=True)
@@ -96,6 +124,8 @@ class ClassTables:
     classes: Columns
     confusion: Columns
     curves: Columns
+    calibration: Columns
+    gains: Columns
 
     def save(self, folder: Path) -> None:
         write_tables(folder, vars(self))
@@ -106,8 +136,15 @@ def tabulate_classes(evaluation: Evaluation) -> ClassTables:
     names = list(summary["training_rows"])
     outcome = outcome_of(evaluation.predictions, names)
     matrix = confusion_matrix(outcome, summary["repeats"])
+    if summary["positive"] is None:  # then the question is whether the answer is right
+        shares, is_so = outcome.shares.max(axis=1), outcome.actual == outcome.prediction.predicted
+    else:
+        positive = names.index(summary["positive"])
+        shares, is_so = outcome.shares[:, positive], outcome.actual == positive
     return ClassTables(
         classes_table(matrix, summary["training_rows"]),
         confusion_table(matrix, names),
         curves_table(outcome, names, summary["positive"]),
+        calibration_table(shares, is_so),
+        gains_table(shares, is_so),
     )

@@ -17,6 +17,7 @@ from nearkin.knn.tune.tuning import Chosen
 from nearkin.methods.candidate import Candidate
 from nearkin.methods.neighbours import Searches
 from nearkin.methods.votes import Prediction
+from dataclasses import replace
 
 _NEARLY_EQUAL = 1e-9  # scikit-learn's distances carry more rounding than ours
 
@@ -42,7 +43,7 @@ def cross_check(
     differences = []
     for name in {tuple(each.by_split): name for name, each in candidates.items()}.values():
         candidate, found = candidates[name], searches.find(name)
-        ours = candidate.predict(voter, queries, found)
+        ours = replace(candidate, thresholds=None).predict(voter, queries, found)
         theirs = _their_predictions(held_out, candidate, settings)
         row = dict(vars(candidate.overall))
         for side, predicted in (("nearkin", ours.predicted), ("sklearn", theirs)):

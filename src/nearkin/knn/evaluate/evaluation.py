@@ -37,6 +37,15 @@ class Comparison(TypedDict):
     mcnemar_p: NotRequired[float]
 
 
+class Standing(TypedDict):
+    """k-NN against one rival."""
+
+    score: str
+    difference: float  # k-NN's score less the rival's
+    interval: Interval
+    standing: str  # ahead, level or behind
+
+
 class Summary(TypedDict):
     task: str
     rows: int
@@ -59,6 +68,11 @@ class Summary(TypedDict):
     validation: ValidationScore
     without_duplicates: WithoutDuplicates | None
     cautions: list[str]
+    chosen_by: str
+    rivals: dict[str, dict[str, float]]
+    against_rivals: dict[str, Standing]
+    threshold: NotRequired[float | None]
+    coverage: NotRequired[float]  # the share of the rows between `lower` and `upper`
     positive: NotRequired[str | None]
     error_intervals: NotRequired[dict[str, Interval]]
     training_rows: NotRequired[dict[str, float]]

@@ -16,6 +16,7 @@ from nearkin.knn.split.splits import Design
 from nearkin.knn.tune.held_out import HeldOut
 from nearkin.methods.candidate import Candidate
 from nearkin.methods.scores import SCORES, Outcome, Parts
+from nearkin.knn.evaluate.evaluation import Standing
 
 _WIDEST = 100  # an R² that may be further than this below its estimate says nothing
 
@@ -96,6 +97,12 @@ class Scoring:
         return gap, self.resampling.interval(
             lambda p: one.score(name, p) - other.score(name, p), gap, imagined, self.confidence
         )
+
+    def standing(self, name: str, ours: Outcome, rival: Outcome) -> Standing:
+        gap, (low, high) = self.difference(name, ours, rival)
+        worst, best = sorted(SCORES[name].sign * end for end in (low, high))
+        standing = "ahead" if worst > 0 else "behind" if best < 0 else "level"
+        return Standing(score=name, difference=gap, interval=(low, high), standing=standing)
 
     def compare(self, score: str, sides: Sequence[tuple[Candidate, Outcome]]) -> Comparison:
         (_, first), (_, second) = sides

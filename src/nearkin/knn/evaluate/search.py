@@ -10,8 +10,8 @@ from nearkin.knn.scale import fit_on_split
 from nearkin.knn.split.splits import Design
 from nearkin.knn.tune.tuning import Chosen
 from nearkin.methods.neighbours import Neighbours, Searches, tie_order
+from nearkin.methods.bounds import NEIGHBOURS
 
-_NEIGHBOURS_SHOWN = 5
 
 
 def search_scored(
@@ -25,7 +25,7 @@ def search_scored(
     queries = splits.held.shard(*shard)
     # One more than k, so that a tie at the k-th place can be seen.
     largest_k = max(own.k for candidate in candidates.values() for own in candidate.by_split)
-    depth = min(max(largest_k + 1, _NEIGHBOURS_SHOWN), int(splits.training_sizes.min()))
+    depth = min(max(largest_k + 1, NEIGHBOURS), int(splits.training_sizes.min()))
     order = tie_order(len(dataset.features), settings.ties, settings.seed)
     search = SplitSearch(dataset, splits, order, depth, settings.p)
     # Candidates that differ in k or weights alone share a search.

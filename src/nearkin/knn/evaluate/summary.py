@@ -22,6 +22,9 @@ from nearkin.knn.tune.tuning import Chosen
 from nearkin.methods.neighbours import Neighbours, Searches
 from nearkin.methods.scores import SCORES, scores_for
 from nearkin.methods.votes import Prediction
+from nearkin.knn.evaluate.rivals import RivalAnswers
+from nearkin.knn.tune.tuning import Misses
+from nearkin.methods.bounds import disagreement
 
 _MOST_RANKED_CLASSES = 20
 _MISTAKES_SHOWN = 8
@@ -32,7 +35,9 @@ def evaluate(
     design: Design,
     chosen: Chosen,
     searches: Searches,
+    misses: Misses,
     leaks: Leaks,
+    rivals: RivalAnswers,
     settings: EvaluateSettings,
 ) -> Evaluation:
     description, splits, score = dataset.description, design.scored, chosen.score
@@ -55,6 +60,9 @@ def evaluate(
     judged = replace(resampling, rows=fresh) if are_copies else resampling
     chosen_among = 1 if design.test else chosen.validation.settings
     first_repeat = splits.held.rows[held_out.by_repeat.part == 0]
+    others = {name: held_out.outcome(rivals.prediction(name)) for name in rivals.answers}
+    # The rivals have no tuned threshold, so a score that depends on one would favour k-NN.
+    contest = "roc_auc" if any(chosen.thresholds) and not SCORES[score].reads_shares else score
     summary = Summary(
         task=description.task,
         rows=description.rows,
@@ -64,7 +72,7 @@ def evaluate(
         score=score,
         scores=scoring.scores(outcome),
         confidence=settings.confidence,
-        intervals=scoring.intervals(outcome, chosen.worst_miss),
+        intervals=scoring.intervals(outcome, np.abs(misses.errors).max(initial=0)),
         std={name: held_out.summarise(name, outcome)[1] for name in names},
         baseline={name: scoring.score(name, baselines[name]) for name in names},
         baseline_answer=description.classes[answer] if held_out.classes else answer,
@@ -77,6 +85,9 @@ def evaluate(
         validation=chosen.validation,
         without_duplicates=scoring.without_duplicates(outcome, fresh),
         cautions=[],
+        chosen_by=chosen.chosen_by,
+        rivals={name: scoring.scores(other) for name, other in others.items()},
+        against_rivals={n: scoring.standing(contest, outcome, other) for n, other in others.items()},
     )
     summary["cautions"] = [
         *cautions.leak_cautions(summary, leaks),
@@ -90,6 +101,7 @@ def evaluate(
     if held_out.class_sizes is not None:
         classes, positive = description.classes, chosen.positive
         summary["positive"] = None if positive is None else classes[positive]
+        summary["threshold"] = chosen.threshold
         summary["error_intervals"] = scoring.error_intervals(outcome)
         summary["training_rows"] = dict(zip(classes, held_out.class_sizes.mean(0), strict=True))
     if not held_out.classes:
@@ -102,7 +114,24 @@ def evaluate(
         summary["comparison"] = scoring.compare(score, sides)
     if description.image and held_out.classes:
         summary["mistakes"] = _mistakes(held_out, outcome.prediction, searches.find("chosen"))
-    return Evaluation(summary, _predictions_table(held_out, outcome.prediction))
+    answers = outcome.prediction.columns(description.classes)
+    if not held_out.classes:
+        found = searches.find("chosen")
+        answers |= _bounds(held_out, design, outcome.prediction, found, misses, settings.confidence)
+        is_inside = (answers["lower"] <= outcome.actual) & (outcome.actual <= answers["upper"])
+        summary["coverage"] = float(is_inside.mean())
+    return Evaluation(summary, _predictions_table(held_out, answers))
+
+
+def _bounds(held_out: HeldOut, design: Design, prediction: Prediction, found: Neighbours, misses: Misses, confidence: float) -> Columns:
+    """Each test split's bounds come from its own validation rows."""
+    spreads = disagreement(held_out.target, found.rows)
+    splits = held_out.queries.split * (design.test is not None)
+    parts = [
+        misses.bounds(confidence, split).around(prediction.predicted[splits == split], spreads[splits == split])
+        for split in np.unique(splits)
+    ]
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def _score_names(task: str, classes: int, chosen_by: str) -> list[str]:
@@ -111,13 +140,13 @@ def _score_names(task: str, classes: int, chosen_by: str) -> list[str]:
     return [n for n in names if n == chosen_by or not (is_slow and SCORES[n].reads_shares)]
 
 
-def _predictions_table(held_out: HeldOut, prediction: Prediction) -> Columns:
+def _predictions_table(held_out: HeldOut, answers: Columns) -> Columns:
     classes, held = held_out.dataset.description.classes, held_out.queries
     table = {
         **held_out.dataset.identify(held.rows),
         "actual": np.array(classes, object)[held_out.actual] if classes else held_out.actual,
-        **prediction.columns(classes),
-        **({} if classes else {"residual": held_out.actual - prediction.predicted}),
+        **answers,
+        **({} if classes else {"residual": held_out.actual - answers["predicted"]}),
         "repeat": held_out.by_repeat.part + 1,
         "fold": held_out.splits.fold[held.split] + 1,
     }

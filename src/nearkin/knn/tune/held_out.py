@@ -65,6 +65,14 @@ class HeldOut:
     def class_sizes(self) -> np.ndarray | None:
         return self.splits.class_sizes(self.target, self.classes) if self.classes else None
 
+    @cached_property
+    def test_split(self) -> np.ndarray:
+        """The test split that each validation row lies in."""
+        return np.asarray(self.splits.outer[self.by_repeat.part])
+
+    def by_test_split(self, score: str, outcome: Outcome) -> np.ndarray:
+        return outcome.score(score, self.by_repeat).reshape(self.splits.outer[-1] + 1, -1).mean(1)
+
     def voter(self, ties: str, temperature: float) -> Voter:
         return Voter(self.target, self.classes, ties, temperature, self.class_sizes)
 

@@ -9,6 +9,8 @@ from nearkin.knn.scale import FittedScalers, fit_scalers
 from nearkin.knn.split.splits import Design
 from nearkin.knn.tune.grid import tune
 from nearkin.knn.tune.tuning import Tuning
+from dataclasses import replace
+from nearkin.methods.bounds import NEIGHBOURS
 
 
 def scale_search_and_tune(
@@ -19,5 +21,6 @@ def scale_search_and_tune(
     settings: TuneSettings,
 ) -> tuple[FittedScalers, Tuning]:
     scalers = fit_scalers(dataset, design, scale)
+    search = replace(search, depth=max(settings.k[-1], NEIGHBOURS))  # no other k will be asked for
     searches = partial(search_validation, dataset, design, scalers, search)
     return scalers, tune(dataset, design, searches, settings)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nearkin.methods.scalers.encoding import Encoded
+from typing import Any
 
 _SAMPLED_CELLS = 4_000_000
 _SKEWED = 1.0
@@ -21,6 +22,9 @@ class Training:
     numeric: int  # the leading dense columns, which are not indicators
     target: np.ndarray | None  # integers for classes
     seed: int
+    take: Any = None  # gives the rows at some positions, as one block
+    indicator_owners: Any = None  # the categorical column behind each indicator
+    width: int = 0  # of the dense block
 
     def numeric_blocks(self) -> Iterator[np.ndarray]:
         return (block.dense[:, : self.numeric] for block in self.blocks())

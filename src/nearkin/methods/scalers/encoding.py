@@ -28,6 +28,11 @@ class Encoded:
 
     dense: np.ndarray
     sparse: csr_array | None
+    blank: np.ndarray | None = None  # which numbers were imputed
+
+    def take(self, rows: slice) -> Encoded:
+        others = (None if part is None else part[rows] for part in (self.sparse, self.blank))
+        return Encoded(self.dense[rows], *others)
 
     def matrix(self) -> Any:
         if self.sparse is None:
@@ -67,11 +72,15 @@ class Encoder:
         if len(self.donors):
             fill_blanks(dense, self.donors, numeric)
         if features.counts is None:
-            return Encoded(dense, None)
+            return Encoded(dense, None, blank)
         counts = features.counts.astype(np.float64)
         if len(self.dropped_words):
             counts = counts[:, self.kept_words(counts.shape[1])]
-        return Encoded(dense, counts)
+        return Encoded(dense, counts, blank)
+
+    def indicator_owners(self) -> np.ndarray:
+        """The categorical column behind each indicator."""
+        return np.searchsorted(np.maximum.accumulate(self.indicator.max(axis=1)), range(self.indicators))
 
     def kept_words(self, count_columns: int) -> np.ndarray:
         return np.delete(np.arange(count_columns), self.dropped_words)

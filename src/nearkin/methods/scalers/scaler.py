@@ -76,6 +76,9 @@ def fit_scaler(
     size = max(1, _CELLS_IN_BLOCK // max(1, width))
     target = None if dataset.target is None else dataset.target[rows]
 
+    def take(positions: np.ndarray) -> Encoded:
+        return scaler.encode(features.take(rows[positions]))
+
     def blocks() -> Iterable[Encoded]:
         return (scaler.encode(features.take(rows[i : i + size])) for i in range(0, len(rows), size))
 
@@ -85,9 +88,8 @@ def fit_scaler(
             continue
         # Rows that fit in one block are encoded once, however many passes the step makes.
         passes = list(blocks()).copy if len(rows) <= size else blocks
-        scaler.learnt.append(
-            step.fit(Training(passes, len(rows), len(description.numeric), target, seed))
-        )
+        training = Training(passes, len(rows), len(description.numeric), target, seed, take, scaler.encoder.indicator_owners(), width)
+        scaler.learnt.append(step.fit(training))
     return scaler
 
 

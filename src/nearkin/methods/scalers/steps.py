@@ -9,6 +9,7 @@ from nearkin.methods.scalers import basic, tails
 from nearkin.methods.scalers.correlation import fit_correlation
 from nearkin.methods.scalers.encoding import Encoded
 from nearkin.methods.scalers.relief import fit_relief
+from nearkin.methods.scalers.nca import apply_nca, fit_nca
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Step:
     apply: Callable[[np.ndarray, Encoded], None]  # changes the rows in place
     needs_numbers: bool = False  # it would fill a wholly sparse matrix
     needs_target: bool = False
+    comes_last: bool = False  # it replaces the columns, so no step can follow it
 
     @property
     def ranks_columns(self) -> bool:
@@ -65,6 +67,7 @@ STEPS = {
             basic.weigh_columns,
             needs_target=True,
         ),
+        Step("nca", "mapped to a learnt space", fit_nca, apply_nca, needs_target=True, comes_last=True),
         Step("relief", "weighted by ReliefF", fit_relief, basic.weigh_columns, needs_target=True),
     )
 }
