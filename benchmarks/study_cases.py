@@ -72,7 +72,14 @@ def table_of(data: Callable[[], Any]) -> Path:
 
 def contest(data: Callable[[], Any], way: str) -> Contest:
     table, folder = table_of(data), Path(scratch().name, "study")
-    study = {"task": "classify", "data": str(table), "target": "label", "ties": "first", **GRID}
+    study = {
+        "task": "classify",
+        "rivals": "none",
+        "data": str(table),
+        "target": "label",
+        "ties": "first",
+        **GRID,
+    }
     study |= {"test": "none", "validation": {"column": "fold"}}
     our_scores: dict[str, float] = {}
 

@@ -4,12 +4,11 @@ from nearkin.config.settings import EvaluateSettings
 from nearkin.data.dataset import Dataset
 from nearkin.jobs.script import Job, run
 from nearkin.knn.evaluate.leaks import Leaks
+from nearkin.knn.evaluate.rivals import RivalAnswers
 from nearkin.knn.evaluate.summary import evaluate
 from nearkin.knn.split.splits import Design
-from nearkin.knn.tune.tuning import Chosen
+from nearkin.knn.tune.tuning import Chosen, Misses
 from nearkin.methods.neighbours import Searches
-from nearkin.knn.evaluate.rivals import RivalAnswers
-from nearkin.knn.tune.tuning import Misses
 
 
 def main(job: Job) -> None:

@@ -1,11 +1,12 @@
 """List the neighbours behind the predictions for one file."""
 
 from typing import cast
-from nearkin.config.settings import PredictSettings
+
 from nearkin.common.tables import write_table
+from nearkin.config.settings import PredictSettings
+from nearkin.jobs.script import Job, run
 from nearkin.model.knn import KnnModel
 from nearkin.model.saved import load_model
-from nearkin.jobs.script import Job, run
 
 
 def main(job: Job) -> None:

@@ -1,10 +1,10 @@
 """Refit the chosen candidate on all labelled rows."""
 
-from nearkin.data.dataset import Dataset
 from nearkin.config.settings import FitSettings
+from nearkin.data.dataset import Dataset
+from nearkin.jobs.script import Job, run
 from nearkin.knn.tune.tuning import Chosen, Misses
 from nearkin.model.knn import fit_chosen
-from nearkin.jobs.script import Job, run
 
 
 def main(job: Job) -> None:

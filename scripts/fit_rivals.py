@@ -1,10 +1,10 @@
 """Answer the scored rows with the rival models."""
 
-from nearkin.data.dataset import Dataset
-from nearkin.knn.split.splits import Design
 from nearkin.config.settings import RivalSettings
-from nearkin.knn.evaluate.rivals import fit_rivals
+from nearkin.data.dataset import Dataset
 from nearkin.jobs.script import Job, run
+from nearkin.knn.evaluate.rivals import fit_rivals
+from nearkin.knn.split.splits import Design
 
 
 def main(job: Job) -> None:

@@ -1,12 +1,12 @@
 """Rank the input columns by how much the chosen model needs them."""
 
-from nearkin.data.dataset import Dataset
-from nearkin.knn.split.splits import Design
-from nearkin.config.settings import ModelSettings
-from nearkin.knn.evaluate.importance import rank_columns
-from nearkin.knn.tune.tuning import Chosen
 from nearkin.common.tables import write_table
+from nearkin.config.settings import ModelSettings
+from nearkin.data.dataset import Dataset
 from nearkin.jobs.script import Job, run
+from nearkin.knn.evaluate.importance import rank_columns
+from nearkin.knn.split.splits import Design
+from nearkin.knn.tune.tuning import Chosen
 
 
 def main(job: Job) -> None:

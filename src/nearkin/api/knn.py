@@ -19,6 +19,8 @@ from nearkin.knn.evaluate.checks import check_study
 from nearkin.knn.evaluate.classes import tabulate_classes
 from nearkin.knn.evaluate.cross_check import CrossCheck, cross_check
 from nearkin.knn.evaluate.evaluation import Evaluation, Summary
+from nearkin.knn.evaluate.importance import rank_columns
+from nearkin.knn.evaluate.rivals import fit_rivals
 from nearkin.knn.evaluate.search import search_scored
 from nearkin.knn.evaluate.summary import evaluate
 from nearkin.knn.scale import FittedScalers
@@ -27,11 +29,8 @@ from nearkin.knn.split.splits import Design
 from nearkin.knn.tune.in_memory import scale_search_and_tune
 from nearkin.knn.tune.tuning import Tuning
 from nearkin.model.diagnostics import find_suspects, map_regions
-from nearkin.model.knn import KnnModel, fit_knn
+from nearkin.model.knn import KnnModel, fit_chosen
 from nearkin.model.typed import typed_labels
-from nearkin.knn.evaluate.importance import rank_columns
-from nearkin.knn.evaluate.rivals import fit_rivals
-from nearkin.model.knn import fit_chosen
 
 
 @dataclass(repr=False, eq=False)
@@ -125,7 +124,16 @@ def knn_study(config: KnnConfig, dataset: Dataset, arguments: Arguments, say: Sa
     chosen = tuning.chosen
     found = search_scored(dataset, design, chosen, every.scored)
     rivals = fit_rivals(dataset, design, settings(stage.RivalSettings))
-    evaluation = evaluate(dataset, design, chosen, found, tuning.misses, leaks, rivals, settings(stage.EvaluateSettings))
+    evaluation = evaluate(
+        dataset,
+        design,
+        chosen,
+        found,
+        tuning.misses,
+        leaks,
+        rivals,
+        settings(stage.EvaluateSettings),
+    )
     checked = (
         cross_check(dataset, design, chosen, found, every.scored) if config.cross_check else None
     )

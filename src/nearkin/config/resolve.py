@@ -1,5 +1,6 @@
 """Every default that depends on the data, and each stage's slice of the result."""
 
+import math
 from dataclasses import fields, is_dataclass
 from typing import Any, TypeVar, get_type_hints
 
@@ -7,19 +8,18 @@ from nearkin.common.plain import from_plain
 from nearkin.config.settings import (
     ClusterScaleSettings,
     LoadSettings,
+    RivalSettings,
     SearchSettings,
     SplitSettings,
     SweepSettings,
     TimingSettings,
+    TuneSettings,
 )
 from nearkin.config.source import Source
+from nearkin.config.split import Split
 from nearkin.config.splitting import default_splits
 from nearkin.config.study import ClusterConfig, KnnConfig, StudyConfig
 from nearkin.data.description import Description
-from nearkin.methods.scores import scores_for
-import math
-from nearkin.config.settings import RivalSettings, TuneSettings
-from nearkin.config.split import Split
 from nearkin.methods.votes import WEIGHTS
 
 Config = TypeVar("Config", bound=StudyConfig)
@@ -85,11 +85,20 @@ def _refits(split: Split | None) -> float:
     """About how many splits there are."""
     if split is None:
         return 1
-    return math.inf if split.loo else (split.folds or (5 if split.column else 1)) * (split.repeats or 1)
+    return (
+        math.inf
+        if split.loo
+        else (split.folds or (5 if split.column else 1)) * (split.repeats or 1)
+    )
 
 
 def _default_rivals(data: Description, splits: float) -> list[str]:
-    if data.is_sparse or data.image or len(data.numeric) >= _WIDE_COLUMNS or splits > _MOST_RIVAL_FITS:
+    if (
+        data.is_sparse
+        or data.image
+        or len(data.numeric) >= _WIDE_COLUMNS
+        or splits > _MOST_RIVAL_FITS
+    ):
         return ["none"]
     return ["linear", "boosting"] if len(data.classes) <= _MOST_BOOSTED_CLASSES else ["linear"]
 
@@ -139,8 +148,10 @@ def _derived(kind: type, config: Any) -> dict[str, Any]:
         return {"depth": max(config._least_depth, 1 << (config.k[-1] - 1).bit_length())}
     if kind is TuneSettings:
         rule = config.model_dump()["threshold"]
-        forms = {"tuned": {}, "majority": None, "None": None}
-        return {"threshold": forms.get(str(rule), rule if isinstance(rule, dict) else {"share": rule})}
+        forms: dict[str, Any] = {"tuned": {}, "majority": None, "None": None}
+        return {
+            "threshold": forms.get(str(rule), rule if isinstance(rule, dict) else {"share": rule})
+        }
     if kind is RivalSettings:
         return {"rivals": [name for name in config.rivals if name != "none"]}
     if kind is TimingSettings and config.task == "cluster":

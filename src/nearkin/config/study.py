@@ -20,12 +20,12 @@ from nearkin.config.fields import (
 )
 from nearkin.config.source import AnySource, Sample
 from nearkin.config.split import Split, SplitOrNone
+from nearkin.config.threshold import Threshold
 from nearkin.engine.kmeans.method import ALGORITHMS, INITS, Method
 from nearkin.methods.distances import DISTANCES
 from nearkin.methods.scalers.steps import STEPS, steps_of
 from nearkin.methods.scores import SCORES, scores_for
 from nearkin.methods.votes import WEIGHTS
-from nearkin.config.threshold import Threshold
 
 TASKS = ("classify", "regress", "cluster")
 

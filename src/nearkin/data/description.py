@@ -3,7 +3,18 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-_RESULT_COLUMNS = ("row", "actual", "predicted", "cluster", "repeat", "fold", "residual", "caution", "lower", "upper")
+_RESULT_COLUMNS = (
+    "row",
+    "actual",
+    "predicted",
+    "cluster",
+    "repeat",
+    "fold",
+    "residual",
+    "caution",
+    "lower",
+    "upper",
+)
 
 
 @dataclass(frozen=True)

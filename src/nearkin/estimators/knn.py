@@ -18,8 +18,7 @@ from nearkin.knn.tune.grid import usable_k
 from nearkin.knn.tune.in_memory import scale_search_and_tune
 from nearkin.methods.candidate import Candidate
 from nearkin.methods.votes import Prediction
-from nearkin.model.knn import KnnModel, fit_knn
-from nearkin.model.knn import fit_chosen
+from nearkin.model.knn import KnnModel, fit_chosen, fit_knn
 
 
 class _Knn(Estimator):
@@ -50,7 +49,9 @@ class _Knn(Estimator):
         if is_fixed and settings.get("threshold") in (None, "majority"):
             [k] = usable_k(config.k, len(dataset.features))[0]
             best = Candidate(config.scalers[0], config.distances[0], k, config.weights[0])
-            self.model_ = fit_knn(dataset, best := best.changed(stage.Changes()), of(stage.ModelSettings))
+            self.model_ = fit_knn(
+                dataset, best := best.changed(stage.Changes()), of(stage.ModelSettings)
+            )
         else:
             design = split_rows(dataset, of(stage.SplitSettings))
             stages = map(of, (stage.ScaleSettings, stage.SearchSettings, stage.TuneSettings))

@@ -49,7 +49,30 @@ _RECORDS = (
         caption="The weights that a scaler learnt for the heaviest columns, as the mean and the "
         "standard deviation over the validation splits. A column near zero barely affects that "
         "scaler's distances.",
-        applies=lambda config, data: any(map(ranks_columns, config.scalers)),
+        applies=lambda config, data: (
+            "nca" not in config.scalers and any(map(ranks_columns, config.scalers))
+        ),
+    ),
+    FigureRecord(
+        name="importance",
+        draw="decisions.importance",
+        reads=("importance.csv", "summary.json"),
+        tasks=KNN,
+        job="importance",
+        section="importance",
+        caption="How much the chosen model needs each column, measured on held-out rows. Columns "
+        "that say the same can stand in for each other, and then each seems to matter less.",
+        applies=lambda config, data: data.has_few_columns,
+    ),
+    FigureRecord(
+        name="calibration",
+        draw="decisions.calibration",
+        reads=("calibration.csv", "summary.json"),
+        tasks=CLASSIFY,
+        job="classes",
+        section="shares",
+        caption="Held-out rows, grouped by their vote share. Where the dots follow the dotted "
+        "line, a share can be read as a chance. A larger dot has more rows.",
     ),
     FigureRecord(
         name="confusion",

@@ -14,13 +14,19 @@ _MOST_COLUMNS = 15
 
 
 def importance(table: Columns, summary: dict[str, Any]) -> Figure:
-    names, losses = table["column"][:_MOST_COLUMNS], np.nan_to_num(table["importance"][:_MOST_COLUMNS])
+    names, losses = (
+        table["column"][:_MOST_COLUMNS],
+        np.nan_to_num(table["importance"][:_MOST_COLUMNS]),
+    )
     title = f"'{shorten(names[0])}' matters most" if losses[0] > 0 else "No one column matters"
     figure, [axes] = new_figure(title, (7, 1.5 + 0.27 * len(names)))
     axes.barh(range(len(names)), losses)
     axes.set_yticks(range(len(names)), shorten_all(names))
     score = SCORES[summary["score"]].title
-    axes.set(xlabel=f"How much worse {score} gets when the column is shuffled", ylim=(len(names) - 0.4, -0.6))
+    axes.set(
+        xlabel=f"How much worse {score} gets when the column is shuffled",
+        ylim=(len(names) - 0.4, -0.6),
+    )
     axes.grid(False, axis="y")
     return figure
 

@@ -68,7 +68,7 @@ def score_by_k(tuning: Columns, choice: dict[str, Any]) -> Figure:
     best, name = choice["best"], SCORES[choice["score"]].title
     tuning = _drawable(tuning, choice)
     varied = [key for key in _AXES if len(set(tuning[key])) > 1] or ["distance"]
-    title = f"Validation {name} is best at k = {best['k']}: {choice['validation']['score']:.4g}"
+    title = f"k = {best['k']} was chosen, with a validation {name} of {choice['validation']['score']:.4g}"
     figure, panels = new_figure(
         title, (max(7, 3.6 * len(varied)), 4.8), 1, len(varied), sharey=True
     )
@@ -112,7 +112,7 @@ def scaler_by_distance(tuning: Columns, choice: dict[str, Any]) -> Figure:
     ]
     top = np.array([[np.flatnonzero(cell)[merit[cell].argmax()] for cell in row] for row in cells])
     size = (max(7, 2.5 + 1.05 * len(distances)), 1.7 + 0.55 * len(scalers))
-    figure, [axes] = new_figure(f"Best pair: {best['scaler']} with {best['distance']}", size)
+    figure, [axes] = new_figure(f"Chosen pair: {best['scaler']} with {best['distance']}", size)
     colours = SEQUENTIAL if sign > 0 else f"{SEQUENTIAL}_r"
     image = axes.imshow(tuning["score"][top], cmap=colours, aspect="auto")
     figure.colorbar(image, label=f"Best validation {name}")

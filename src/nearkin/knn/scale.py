@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +14,15 @@ from nearkin.common.inputs import Inputs
 from nearkin.common.memory import require_memory
 from nearkin.common.progress import track
 from nearkin.common.tables import Columns, write_table
+from nearkin.common.threads import map_in_threads
 from nearkin.config.settings import ModelSettings, ScaleSettings
 from nearkin.data.dataset import Dataset
 from nearkin.knn.split.splits import Design, Splits
 from nearkin.methods.scalers.encoding import fit_encoder
-from nearkin.methods.scalers.scaler import Scaler, fit_scaler, learns_nothing
-from nearkin.methods.scalers.steps import ranks_columns
-from nearkin.methods.scalers.store import open_scalers, save_scalers
-from functools import partial
-from nearkin.common.threads import map_in_threads
 from nearkin.methods.scalers.nca import one_blas_thread
-from nearkin.methods.scalers.steps import steps_of
+from nearkin.methods.scalers.scaler import Scaler, fit_scaler, learns_nothing
+from nearkin.methods.scalers.steps import ranks_columns, steps_of
+from nearkin.methods.scalers.store import open_scalers, save_scalers
 
 _WEIGHTS_LISTED = 1000
 

@@ -25,7 +25,9 @@ class Bounds:
     above: list[float]
 
     @classmethod
-    def fit(cls, predicted: np.ndarray, errors: np.ndarray, spreads: np.ndarray, confidence: float) -> "Bounds":
+    def fit(
+        cls, predicted: np.ndarray, errors: np.ndarray, spreads: np.ndarray, confidence: float
+    ) -> "Bounds":
         floor = float(0.5 * spreads.mean() or np.abs(errors).mean() or 1)
         count = int(np.clip(len(errors) // _ROWS_IN_BAND, 1, _MOST_BANDS))
         centres, below, above = [], [], []

@@ -118,7 +118,9 @@ def _brier(outcome: Outcome, parts: Parts) -> np.ndarray:
     """The squared error of the shares. With two classes it is that of one share."""
     shares = outcome.shares
     losses = (np.einsum("ij,ij->i", shares, shares) - 2 * outcome.own_shares + 1).clip(min=0)
-    return np.asarray(parts.total(losses[parts.rows]) / parts.total() / (1 + (outcome.classes == 2)))
+    return np.asarray(
+        parts.total(losses[parts.rows]) / parts.total() / (1 + (outcome.classes == 2))
+    )
 
 
 def _roc_auc(members: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -220,8 +222,24 @@ SCORES = {
         ),
         Score("recall", "recall", "classify", _share_of_hits(of_answers=False), _SHARE),
         Score("precision", "precision", "classify", _share_of_hits(of_answers=True), _SHARE),
-        Score("log_loss", "log loss", "classify", _log_loss, _SIZE, lower_is_better=True, reads_shares=True),
-        Score("brier", "Brier score", "classify", _brier, (0, 2), lower_is_better=True, reads_shares=True),
+        Score(
+            "log_loss",
+            "log loss",
+            "classify",
+            _log_loss,
+            _SIZE,
+            lower_is_better=True,
+            reads_shares=True,
+        ),
+        Score(
+            "brier",
+            "Brier score",
+            "classify",
+            _brier,
+            (0, 2),
+            lower_is_better=True,
+            reads_shares=True,
+        ),
         Score("r2", "R²", "regress", _r2, (-np.inf, 1)),
         Score("rmse", "RMSE", "regress", _root_squared_error, _SIZE, lower_is_better=True),
         Score(

@@ -8,16 +8,22 @@ from nearkin.methods.votes import Prediction
 
 _GRID = np.arange(1, 200) / 200
 # A score jumps about from one threshold to the next, so each is averaged with those near it.
-_NEAR = np.exp(-0.5 * np.square((np.log(_GRID / (1 - _GRID))[:, None] - np.log(_GRID / (1 - _GRID))) / 0.25))
+_NEAR = np.exp(
+    -0.5 * np.square((np.log(_GRID / (1 - _GRID))[:, None] - np.log(_GRID / (1 - _GRID))) / 0.25)
+)
 _WORTH_MOVING = 0.005
 _ROUNDING = 1e-12
 
 
-def at_threshold(prediction: Prediction, positive: int, thresholds: np.ndarray | float) -> Prediction:
+def at_threshold(
+    prediction: Prediction, positive: int, thresholds: np.ndarray | float
+) -> Prediction:
     """Where a threshold is NaN, the majority decides."""
     is_positive = prediction.shares[:, positive] >= thresholds - _ROUNDING
     answers = np.where(is_positive, positive, 1 - positive)
-    return Prediction(np.where(np.isnan(thresholds), prediction.predicted, answers), prediction.votes)
+    return Prediction(
+        np.where(np.isnan(thresholds), prediction.predicted, answers), prediction.votes
+    )
 
 
 def _called(shares: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
@@ -25,7 +31,9 @@ def _called(shares: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
     return np.asarray(len(shares) - np.searchsorted(np.sort(shares), thresholds - _ROUNDING))
 
 
-def choose_threshold(rule: ThresholdRule, shares: np.ndarray, is_positive: np.ndarray, score: str) -> float:
+def choose_threshold(
+    rule: ThresholdRule, shares: np.ndarray, is_positive: np.ndarray, score: str
+) -> float:
     """From validation rows' positive shares. It is NaN where the majority does as well."""
     if rule.share is not None:
         return rule.share

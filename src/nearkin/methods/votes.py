@@ -94,11 +94,13 @@ class Voter:
         running = self._elect(targets, weight) if self.classes else _average(targets, weight)
         return ((k, prediction) for k, prediction in enumerate(running, 1) if k in ks)
 
-    def weigh(self, found: Neighbours, split: np.ndarray, weights: str, k: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+    def weigh(
+        self, found: Neighbours, split: np.ndarray, weights: str, k: int | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The targets and the weights of the k nearest."""
         # A row for each rank, so that adding one neighbour touches contiguous memory.
-        distances = np.ascontiguousarray(found.distances[:, : k].T)
-        targets = np.ascontiguousarray(self.target[found.rows[:, : k].T])
+        distances = np.ascontiguousarray(found.distances[:, :k].T)
+        targets = np.ascontiguousarray(self.target[found.rows[:, :k].T])
         sizes = None
         if WEIGHTS[weights].by_class and self.class_sizes is not None:
             sizes = self.class_sizes[split, targets]

@@ -16,9 +16,7 @@ def find_suspects(model: KnnModel, settings: SuspectSettings) -> Columns:
     """Every row, with how much its nearest others disagree with it. Very large data is sampled."""
     target, classes = model.arrays["target"], np.array(model.description.classes, object)
     most = max(_FEWEST_EXAMINED, int(_MOST_WORK / model.description.cells))
-    rows = np.sort(
-        np.random.default_rng([settings.seed, 4]).permutation(len(target))[:most]
-    )
+    rows = np.sort(np.random.default_rng([settings.seed, 4]).permutation(len(target))[:most])
     depth = min(_WITNESSES + 1, len(target))
     found = model.search(model.features.take(rows), depth).without(rows)
     say = model.vote(found, "uniform").predicted

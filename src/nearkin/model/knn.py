@@ -8,24 +8,22 @@ import numpy as np
 
 from nearkin.common.errors import InputError
 from nearkin.common.tables import Columns
-from nearkin.config.settings import ModelSettings
+from nearkin.config.settings import FitSettings, ModelSettings
 from nearkin.data.copies import equal_means_copied, fingerprints
 from nearkin.data.dataset import Dataset, Features
+from nearkin.knn.tune.tuning import Chosen, Misses
+from nearkin.methods.bounds import NEIGHBOURS, Bounds, disagreement
 from nearkin.methods.candidate import Candidate
 from nearkin.methods.distances import DISTANCES
 from nearkin.methods.neighbours import Neighbours, search_in_blocks, tie_order
 from nearkin.methods.scalers.encoding import column_medians
 from nearkin.methods.scalers.scaler import Scaler, fit_scaler
+from nearkin.methods.threshold import at_threshold
 from nearkin.methods.votes import Prediction, Voter
 from nearkin.model.base import Model
-from nearkin.model.typed import class_values
-from nearkin.model.unfamiliar import Doubts, Ranges
-from nearkin.config.settings import FitSettings
-from nearkin.knn.tune.tuning import Chosen, Misses
-from nearkin.methods.bounds import NEIGHBOURS, Bounds, disagreement
-from nearkin.methods.threshold import at_threshold
 from nearkin.model.likeness import alike_in
-from nearkin.model.typed import typed_labels
+from nearkin.model.typed import class_values, typed_labels
+from nearkin.model.unfamiliar import Doubts, Ranges
 
 _FILE_PREFIXES = np.array(["", "test:", "validation:"], object)  # by Dataset.source
 
@@ -176,7 +174,9 @@ def _joined(labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
 def fit_chosen(dataset: Dataset, chosen: Chosen, misses: Misses, settings: FitSettings) -> KnnModel:
     bounds = misses.bounds(settings.confidence) if len(misses.errors) else None
     model = fit_knn(dataset, chosen.best, settings.model)
-    model.setting = replace(model.setting, positive=chosen.positive, threshold=chosen.threshold, bounds=bounds)
+    model.setting = replace(
+        model.setting, positive=chosen.positive, threshold=chosen.threshold, bounds=bounds
+    )
     return model
 
 

@@ -17,6 +17,8 @@ def report_parts(config: StudyConfig, data: Description) -> list[str]:
     files = ["summary.json", "model.npz"]
     if isinstance(config, KnnConfig):
         files += ["tuning.csv", "predictions.csv", "suspects.csv", *variant_tables(config)]
+        files += ["importance.csv"] * data.has_few_columns
+        files += ["gains.csv"] * (config.task == "classify")
     else:
         files += ["clusters.csv", "elbow.csv", "centroids.csv", "profiles.csv"]
         files += ["categories.csv", "typical_rows.csv"]

@@ -102,10 +102,11 @@ def write_index(results: Path) -> None:
 
 
 def _best_first(rows: list[dict[str, str]], score: str) -> list[dict[str, str]]:
-    sign = 1 if SCORES[score].lower_is_better else -1
+    column = score if score in rows[0] else "score"
     # Rounded, so that tied settings keep the order that broke their tie.
     return sorted(
-        (r for r in rows if r["score"]), key=lambda r: sign * float(f"{float(r['score']):.11g}")
+        (row for row in rows if row[column]),
+        key=lambda row: -SCORES[score].sign * float(f"{float(row[column]):.11g}"),
     )
 
 

@@ -10,8 +10,8 @@ from nearkin.knn.split.splits import Design, Queries
 from nearkin.knn.tune.tuning import Chosen
 from nearkin.methods.candidate import Candidate
 from nearkin.methods.neighbours import Neighbours
-from nearkin.methods.votes import Prediction, Voter
 from nearkin.methods.threshold import at_threshold
+from nearkin.methods.votes import Prediction, Voter
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,9 @@ class CandidateBySplit:
         prediction = Prediction(predicted, votes if voter.classes else None)
         if self.positive is None or self.thresholds is None:
             return prediction
-        return at_threshold(prediction, self.positive, np.array(self.thresholds, float)[queries.split])
+        return at_threshold(
+            prediction, self.positive, np.array(self.thresholds, float)[queries.split]
+        )
 
 
 def scored_candidates(

@@ -8,12 +8,10 @@ from nearkin.data.dataset import Dataset
 from nearkin.knn.evaluate.candidates import scored_candidates
 from nearkin.knn.evaluate.leaks import Leaks, telling_features
 from nearkin.knn.evaluate.search import search_scored
-from nearkin.knn.scale import check_scalers
 from nearkin.knn.split.splits import Design
-from nearkin.knn.tune.grid import usable_k
-from nearkin.knn.tune.held_out import HeldOut, positive_class
+from nearkin.knn.tune.grid import checked_positive, usable_k
+from nearkin.knn.tune.held_out import HeldOut
 from nearkin.knn.tune.in_memory import scale_search_and_tune
-from nearkin.knn.tune.grid import checked_positive
 
 
 def check_study(dataset: Dataset, design: Design, settings: CheckSettings) -> Leaks:

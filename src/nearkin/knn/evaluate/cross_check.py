@@ -1,6 +1,6 @@
 """scikit-learn's classifier on the same splits and scaled rows, beside ours."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,6 @@ from nearkin.knn.tune.tuning import Chosen
 from nearkin.methods.candidate import Candidate
 from nearkin.methods.neighbours import Searches
 from nearkin.methods.votes import Prediction
-from dataclasses import replace
 
 _NEARLY_EQUAL = 1e-9  # scikit-learn's distances carry more rounding than ours
 

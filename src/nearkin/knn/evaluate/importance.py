@@ -9,12 +9,12 @@ from nearkin.config.settings import ModelSettings
 from nearkin.data.dataset import Dataset, Features
 from nearkin.data.description import Description
 from nearkin.knn.evaluate.candidates import scored_candidates
-from nearkin.methods.scalers.scaler import fit_scaler
 from nearkin.knn.split.splits import Design, Queries
 from nearkin.knn.tune.held_out import HeldOut
 from nearkin.knn.tune.tuning import Chosen
 from nearkin.methods.distances import DISTANCES
 from nearkin.methods.neighbours import search_in_blocks, tie_order
+from nearkin.methods.scalers.scaler import fit_scaler
 from nearkin.methods.scores import SCORES
 
 _QUERIES_IN_ALL, _FEWEST_QUERIES, _MOST_QUERIES = 20_000, 300, 2000  # the latter for each column
@@ -23,18 +23,29 @@ _QUERIES_IN_ALL, _FEWEST_QUERIES, _MOST_QUERIES = 20_000, 300, 2000  # the latte
 def _shuffled(features: Features, data: Description, name: str, order: np.ndarray) -> Features:
     if name in data.text:  # the words of several texts are counted together
         return replace(features, counts=features.take(order).counts)
-    block, names = ("numbers", data.numeric) if name in data.numeric else ("categories", [*data.levels])
+    block, names = (
+        ("numbers", data.numeric) if name in data.numeric else ("categories", [*data.levels])
+    )
     cells, place = getattr(features, block).copy(), names.index(name)
     cells[:, place] = cells[order, place]
     return replace(features, **{block: cells})
 
 
-def rank_columns(dataset: Dataset, design: Design, chosen: Chosen, settings: ModelSettings) -> Columns:
+def rank_columns(
+    dataset: Dataset, design: Design, chosen: Chosen, settings: ModelSettings
+) -> Columns:
     """The first scored split stands for them all. Few rows are shuffled several times over."""
     from nearkin.engine.search.index import Index  # here, so that importing needs no Numba
 
-    data, splits, rng = dataset.description, design.scored, np.random.default_rng([settings.seed, 9])
-    names, own = [*data.numeric, *data.levels, *data.text], scored_candidates(design, chosen, None)["chosen"]
+    data, splits, rng = (
+        dataset.description,
+        design.scored,
+        np.random.default_rng([settings.seed, 9]),
+    )
+    names, own = (
+        [*data.numeric, *data.levels, *data.text],
+        scored_candidates(design, chosen, None)["chosen"],
+    )
     count = int(np.clip(_QUERIES_IN_ALL / len(names), _FEWEST_QUERIES, _MOST_QUERIES))
     trains, held = splits.trains(0), splits.held.rows[splits.held.split == 0]
     if splits.leaves_one_out:  # one row cannot be shuffled, so a fifth of them is held out
@@ -44,7 +55,9 @@ def rank_columns(dataset: Dataset, design: Design, chosen: Chosen, settings: Mod
     best, order = own.by_split[0], tie_order(len(trains), settings.ties, settings.seed)
     rows = order[trains[order]]
     scale = fit_scaler(best.scaler, dataset, np.sort(rows), settings.min_count, settings.seed).apply
-    index = Index(scale(dataset.features.take(rows)), DISTANCES[best.distance].searched_as, p=settings.p)
+    index = Index(
+        scale(dataset.features.take(rows)), DISTANCES[best.distance].searched_as, p=settings.p
+    )
     held_out = HeldOut(dataset, splits, queries, chosen.positive)
     voter = held_out.voter(settings.ties, settings.temperature)
     own = replace(own, by_split=[replace(best, k=min(best.k, len(rows)))])

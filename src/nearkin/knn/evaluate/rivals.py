@@ -40,7 +40,9 @@ def _model(name: str, has_classes: bool, seed: int) -> Any:
     from sklearn import ensemble, linear_model  # here, so that reading the answers skips it
 
     if name == "linear":
-        return linear_model.LogisticRegression(max_iter=300) if has_classes else linear_model.Ridge()
+        return (
+            linear_model.LogisticRegression(max_iter=300) if has_classes else linear_model.Ridge()
+        )
     kinds = ensemble.HistGradientBoostingRegressor, ensemble.HistGradientBoostingClassifier
     return kinds[has_classes](random_state=seed, early_stopping=False)
 
@@ -51,7 +53,13 @@ def fit_rivals(dataset: Dataset, design: Design, settings: RivalSettings) -> Riv
     classes, rng = len(description.classes), np.random.default_rng([settings.seed, 8])
     shape = (len(splits.held), classes) if classes else (len(splits.held),)
     answers = {name: np.zeros(shape) for name in settings.rivals}
-    steps = "standard" if description.numeric else "tfidf+normalize" if description.is_sparse else "none"
+    steps = (
+        "standard"
+        if description.numeric
+        else "tfidf+normalize"
+        if description.is_sparse
+        else "none"
+    )
     for split in range(len(splits) if answers else 0):
         rows = np.flatnonzero(splits.trains(split))
         rows = np.sort(rng.permutation(rows)[:_MOST_ROWS])

@@ -9,14 +9,13 @@ from statistics import NormalDist
 import numpy as np
 
 from nearkin.knn.evaluate import statistics
-from nearkin.knn.evaluate.evaluation import Comparison, Interval, WithoutDuplicates
+from nearkin.knn.evaluate.evaluation import Comparison, Interval, Standing, WithoutDuplicates
 from nearkin.knn.evaluate.imagined import pair_with_imagined, with_imagined
 from nearkin.knn.evaluate.resampling import Resampling, time_blocks
 from nearkin.knn.split.splits import Design
 from nearkin.knn.tune.held_out import HeldOut
 from nearkin.methods.candidate import Candidate
 from nearkin.methods.scores import SCORES, Outcome, Parts
-from nearkin.knn.evaluate.evaluation import Standing
 
 _WIDEST = 100  # an R² that may be further than this below its estimate says nothing
 

@@ -9,9 +9,8 @@ from nearkin.knn.neighbours import SplitSearch
 from nearkin.knn.scale import fit_on_split
 from nearkin.knn.split.splits import Design
 from nearkin.knn.tune.tuning import Chosen
-from nearkin.methods.neighbours import Neighbours, Searches, tie_order
 from nearkin.methods.bounds import NEIGHBOURS
-
+from nearkin.methods.neighbours import Neighbours, Searches, tie_order
 
 
 def search_scored(

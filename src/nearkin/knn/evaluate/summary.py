@@ -15,16 +15,15 @@ from nearkin.knn.evaluate.duplicates import copies_training_row
 from nearkin.knn.evaluate.evaluation import Evaluation, Mistake, Summary
 from nearkin.knn.evaluate.leaks import Leaks
 from nearkin.knn.evaluate.misses import describe_misses
+from nearkin.knn.evaluate.rivals import RivalAnswers
 from nearkin.knn.evaluate.scoring import Scoring, resampling_of
 from nearkin.knn.split.splits import Design
 from nearkin.knn.tune.held_out import HeldOut
-from nearkin.knn.tune.tuning import Chosen
+from nearkin.knn.tune.tuning import Chosen, Misses
+from nearkin.methods.bounds import disagreement
 from nearkin.methods.neighbours import Neighbours, Searches
 from nearkin.methods.scores import SCORES, scores_for
 from nearkin.methods.votes import Prediction
-from nearkin.knn.evaluate.rivals import RivalAnswers
-from nearkin.knn.tune.tuning import Misses
-from nearkin.methods.bounds import disagreement
 
 _MOST_RANKED_CLASSES = 20
 _MISTAKES_SHOWN = 8
@@ -87,7 +86,9 @@ def evaluate(
         cautions=[],
         chosen_by=chosen.chosen_by,
         rivals={name: scoring.scores(other) for name, other in others.items()},
-        against_rivals={n: scoring.standing(contest, outcome, other) for n, other in others.items()},
+        against_rivals={
+            n: scoring.standing(contest, outcome, other) for n, other in others.items()
+        },
     )
     summary["cautions"] = [
         *cautions.leak_cautions(summary, leaks),
@@ -123,12 +124,21 @@ def evaluate(
     return Evaluation(summary, _predictions_table(held_out, answers))
 
 
-def _bounds(held_out: HeldOut, design: Design, prediction: Prediction, found: Neighbours, misses: Misses, confidence: float) -> Columns:
+def _bounds(
+    held_out: HeldOut,
+    design: Design,
+    prediction: Prediction,
+    found: Neighbours,
+    misses: Misses,
+    confidence: float,
+) -> Columns:
     """Each test split's bounds come from its own validation rows."""
     spreads = disagreement(held_out.target, found.rows)
     splits = held_out.queries.split * (design.test is not None)
     parts = [
-        misses.bounds(confidence, split).around(prediction.predicted[splits == split], spreads[splits == split])
+        misses.bounds(confidence, split).around(
+            prediction.predicted[splits == split], spreads[splits == split]
+        )
         for split in np.unique(splits)
     ]
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

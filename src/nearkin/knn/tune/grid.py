@@ -1,7 +1,7 @@
 """Scoring the whole grid from the searches, and choosing from it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
 from itertools import product
 from typing import Any
 
@@ -14,15 +14,12 @@ from nearkin.config.settings import TuneSettings
 from nearkin.data.dataset import Dataset
 from nearkin.knn.split.splits import Design
 from nearkin.knn.tune.held_out import HeldOut, positive_class
-from nearkin.knn.tune.tuning import Chosen, Tuning, ValidationScore
+from nearkin.knn.tune.tuning import Chosen, Misses, Tuning, ValidationScore
+from nearkin.methods.bounds import disagreement
 from nearkin.methods.candidate import Candidate
 from nearkin.methods.distances import DISTANCES
 from nearkin.methods.neighbours import Searches
-from nearkin.methods.scores import ERROR_SCORE, SCORES, Outcome
-from dataclasses import replace
-from nearkin.knn.tune.tuning import Misses
-from nearkin.methods.bounds import disagreement
-from nearkin.methods.scores import STEADY_SCORE, scores_for
+from nearkin.methods.scores import ERROR_SCORE, SCORES, STEADY_SCORE, Outcome, scores_for
 from nearkin.methods.threshold import at_threshold, choose_threshold
 
 Row = dict[str, Any]  # of tuning.csv
@@ -108,8 +105,12 @@ def _with_thresholds(
         return outcome, np.full(count, np.nan)
     shares, is_positive = outcome.shares[:, positive], outcome.actual == positive
     within = (held_out.test_split == split for split in range(count))
-    found = np.array([choose_threshold(settings.threshold, shares[w], is_positive[w], score) for w in within])
-    return held_out.outcome(at_threshold(outcome.prediction, positive, found[held_out.test_split])), found
+    found = np.array(
+        [choose_threshold(settings.threshold, shares[w], is_positive[w], score) for w in within]
+    )
+    return held_out.outcome(
+        at_threshold(outcome.prediction, positive, found[held_out.test_split])
+    ), found
 
 
 def _usual(thresholds: np.ndarray) -> float | None:
@@ -119,7 +120,9 @@ def _usual(thresholds: np.ndarray) -> float | None:
     return float(np.median(np.nan_to_num(thresholds, nan=0.5)))
 
 
-def _misses(held_out: HeldOut, searches: SearchesBy, settings: TuneSettings, by_split: list[Candidate]) -> Misses:
+def _misses(
+    held_out: HeldOut, searches: SearchesBy, settings: TuneSettings, by_split: list[Candidate]
+) -> Misses:
     if held_out.classes:
         return Misses(*np.empty((4, 0)))
     predicted, spreads = np.empty((2, len(held_out.queries)))

@@ -1,5 +1,6 @@
 """Scaling, searching and tuning in one process, for those who need only the result."""
 
+from dataclasses import replace
 from functools import partial
 
 from nearkin.config.settings import ScaleSettings, SearchSettings, TuneSettings
@@ -9,7 +10,6 @@ from nearkin.knn.scale import FittedScalers, fit_scalers
 from nearkin.knn.split.splits import Design
 from nearkin.knn.tune.grid import tune
 from nearkin.knn.tune.tuning import Tuning
-from dataclasses import replace
 from nearkin.methods.bounds import NEIGHBOURS
 
 

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from nearkin.common.files import write_json
+import numpy as np
+
+from nearkin.common.files import read_arrays, write_arrays, write_json
 from nearkin.common.inputs import Inputs
 from nearkin.common.plain import from_plain
 from nearkin.common.tables import Columns, write_table
-from nearkin.methods.candidate import Candidate
-import numpy as np
-from nearkin.common.files import read_arrays, write_arrays
 from nearkin.methods.bounds import Bounds
+from nearkin.methods.candidate import Candidate
 
 
 @dataclass(frozen=True)

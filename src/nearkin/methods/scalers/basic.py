@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from nearkin.methods.scalers.encoding import Encoded
-from typing import Any
 
 _SAMPLED_CELLS = 4_000_000
 _SKEWED = 1.0

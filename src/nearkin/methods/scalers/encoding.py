@@ -63,8 +63,9 @@ class Encoder:
         rows, numeric = features.numbers.shape
         dense = np.zeros((rows, numeric + self.indicators))
         dense[:, :numeric] = features.numbers
-        if len(self.medians) and not len(self.donors):
-            np.copyto(dense[:, :numeric], self.medians, where=np.isnan(dense[:, :numeric]))
+        blank = np.isnan(dense[:, :numeric]) if len(self.medians) else None
+        if blank is not None and not len(self.donors):
+            np.copyto(dense[:, :numeric], self.medians, where=blank)
         for column, indicator_of in enumerate(self.indicator):
             indicator = indicator_of[features.categories[:, column]]
             known = np.flatnonzero(indicator != _NO_COLUMN)
@@ -80,7 +81,9 @@ class Encoder:
 
     def indicator_owners(self) -> np.ndarray:
         """The categorical column behind each indicator."""
-        return np.searchsorted(np.maximum.accumulate(self.indicator.max(axis=1)), range(self.indicators))
+        return np.searchsorted(
+            np.maximum.accumulate(self.indicator.max(axis=1)), range(self.indicators)
+        )
 
     def kept_words(self, count_columns: int) -> np.ndarray:
         return np.delete(np.arange(count_columns), self.dropped_words)

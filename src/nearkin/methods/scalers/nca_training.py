@@ -11,7 +11,7 @@ import numpy as np
 
 AXES, _HIDDEN = 16, 48
 _MANY_ROWS, _BATCH, _LARGE_BATCH = 8000, 256, 512
-_RATES = (0.01, 0.03, 0.01, 0.01)  # Adam's, for each field of Map
+_RATE, _GATE_RATE = 0.005, 0.03  # Adam's
 _PRIOR = 1.0  # the weights' penalty, against the loss summed over the rows
 _MOST_HELD, _MOST_VOTERS = 600, 1024
 _CLOSEST, _FARTHEST = 0.01, 3600  # squared distances; beyond them a gradient or a vote blows up
@@ -27,7 +27,9 @@ class Map(NamedTuple):
         return np.asarray(self.weights * self.gates[owners, None])
 
 
-def place(sums: np.ndarray, biases: np.ndarray, mixing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def place(
+    sums: np.ndarray, biases: np.ndarray, mixing: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Rows' places and their hidden units, from their inputs times the gated weights."""
     hidden = np.maximum(sums[:, AXES:] + biases, 0)
     return sums[:, :AXES] + hidden @ mixing, hidden
@@ -103,23 +105,27 @@ class Examples:
 
 
 def train(examples: Examples, most_steps: int, rng: np.random.Generator) -> tuple[Map, int]:
-    """The map that did best on a sixth of the rows, which it never trained on; and the steps made."""
+    """The map that did best on a sixth of the rows, which it never saw; and the steps made."""
     count = len(examples.inputs)
     held, rows = np.split(rng.permutation(count), [min(max(1, count // 6), _MOST_HELD)])
     size = min(len(rows), _BATCH if count < _MANY_ROWS else _LARGE_BATCH)
     now = examples.first_map(rows, rng)
     means, squares, average = (Map(*map(np.zeros_like, now)) for _ in range(3))
+    rates = _RATE * (100 / len(now.weights)) ** 0.5, _GATE_RATE, _RATE, _RATE
     best, best_loss, best_step, waiting = now, np.inf, 0, rows[:0]
     for step in range(1, most_steps + 1):
         waiting = waiting if len(waiting) >= size else rng.permutation(rows)
         gradient, waiting = examples.gradient(now, waiting[:size]), waiting[size:]
         unbiased = (1 - 0.98**step) ** 0.5 / (1 - 0.9**step)
         for rate, value, slope, mean, square, recent in zip(
-            _RATES, now, gradient, means, squares, average, strict=True
+            rates, now, gradient, means, squares, average, strict=True
         ):
             slope += _PRIOR / count * value
             mean += 0.1 * (slope - mean)
-            square += 0.02 * (slope * slope - square)
+            sizes = slope * slope
+            if value is now.weights:  # one step size for each input, so that no axis is special
+                sizes = sizes.mean(axis=1, keepdims=True)
+            square += 0.02 * (sizes - square)
             value -= rate * unbiased * mean / (np.sqrt(square) + 1e-8)
             recent += max(0.05, 4 / (step + 3)) * (value - recent)  # steadier than the last value
         if step % (10 if step < 100 else 25) == 0:

@@ -88,7 +88,16 @@ def fit_scaler(
             continue
         # Rows that fit in one block are encoded once, however many passes the step makes.
         passes = list(blocks()).copy if len(rows) <= size else blocks
-        training = Training(passes, len(rows), len(description.numeric), target, seed, take, scaler.encoder.indicator_owners(), width)
+        training = Training(
+            passes,
+            len(rows),
+            len(description.numeric),
+            target,
+            seed,
+            take,
+            scaler.encoder.indicator_owners(),
+            width,
+        )
         scaler.learnt.append(step.fit(training))
     return scaler
 

@@ -8,8 +8,8 @@ import numpy as np
 from nearkin.methods.scalers import basic, tails
 from nearkin.methods.scalers.correlation import fit_correlation
 from nearkin.methods.scalers.encoding import Encoded
-from nearkin.methods.scalers.relief import fit_relief
 from nearkin.methods.scalers.nca import apply_nca, fit_nca
+from nearkin.methods.scalers.relief import fit_relief
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,14 @@ STEPS = {
             basic.weigh_columns,
             needs_target=True,
         ),
-        Step("nca", "mapped to a learnt space", fit_nca, apply_nca, needs_target=True, comes_last=True),
+        Step(
+            "nca",
+            "mapped to a learnt space",
+            fit_nca,
+            apply_nca,
+            needs_target=True,
+            comes_last=True,
+        ),
         Step("relief", "weighted by ReliefF", fit_relief, basic.weigh_columns, needs_target=True),
     )
 }
