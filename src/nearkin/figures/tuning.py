@@ -68,7 +68,7 @@ def score_by_k(tuning: Columns, choice: dict[str, Any]) -> Figure:
     best, name = choice["best"], SCORES[choice["score"]].title
     tuning = _drawable(tuning, choice)
     varied = [key for key in _AXES if len(set(tuning[key])) > 1] or ["distance"]
-    title = f"k = {best['k']} was chosen, with a validation {name} of {choice['validation']['score']:.4g}"
+    title = f"k = {best['k']} was chosen: validation {name} {choice['validation']['score']:.4g}"
     figure, panels = new_figure(
         title, (max(7, 3.6 * len(varied)), 4.8), 1, len(varied), sharey=True
     )

@@ -178,6 +178,7 @@ class Score:
     task: str
     compute: Compute
     bounds: tuple[float, float]  # an interval is cut to these
+    meaning: str = "a score"  # for the report; {each} marks where it is a mean over the classes
     lower_is_better: bool = False
     reads_shares: bool = False  # it looks at the vote shares, and not at the answer
     counts_rows: bool = False  # it is a share of the rows, so Wilson's interval applies
@@ -192,8 +193,24 @@ _SHARE, _SIZE = (0, 1), (0, np.inf)
 SCORES = {
     score.name: score
     for score in (
-        Score("f1", "F1", "classify", _f1, _SHARE),
-        Score("accuracy", "accuracy", "classify", _mean_of(np.equal), _SHARE, counts_rows=True),
+        Score(
+            "f1",
+            "F1",
+            "classify",
+            _f1,
+            _SHARE,
+            meaning="a score from 0 to 1 that is high only when a class's rows are found and "
+            "false alarms are few{each}",
+        ),
+        Score(
+            "accuracy",
+            "accuracy",
+            "classify",
+            _mean_of(np.equal),
+            _SHARE,
+            counts_rows=True,
+            meaning="the share of rows that get the right answer",
+        ),
         Score(
             "error",
             "error rate",
@@ -202,8 +219,16 @@ SCORES = {
             _SHARE,
             lower_is_better=True,
             counts_rows=True,
+            meaning="the share of rows that get a wrong answer",
         ),
-        Score("balanced_accuracy", "balanced accuracy", "classify", _balanced_accuracy, _SHARE),
+        Score(
+            "balanced_accuracy",
+            "balanced accuracy",
+            "classify",
+            _balanced_accuracy,
+            _SHARE,
+            meaning="the share of a class's rows that are found, averaged over the classes",
+        ),
         Score(
             "roc_auc",
             "ROC AUC",
@@ -211,6 +236,8 @@ SCORES = {
             _each_against_rest(_roc_auc),
             _SHARE,
             reads_shares=True,
+            meaning="the chance that a row of a class gets more votes for it than another row "
+            "does{each}; 0.5 is guessing, and 1 is perfect",
         ),
         Score(
             name="average_precision",
@@ -219,9 +246,24 @@ SCORES = {
             compute=_each_against_rest(_average_precision),
             bounds=_SHARE,
             reads_shares=True,
+            meaning="how pure the list of the likeliest rows stays as it grows{each}; 1 is perfect",
         ),
-        Score("recall", "recall", "classify", _share_of_hits(of_answers=False), _SHARE),
-        Score("precision", "precision", "classify", _share_of_hits(of_answers=True), _SHARE),
+        Score(
+            "recall",
+            "recall",
+            "classify",
+            _share_of_hits(of_answers=False),
+            _SHARE,
+            meaning="the share of a class's rows that are found{each}",
+        ),
+        Score(
+            "precision",
+            "precision",
+            "classify",
+            _share_of_hits(of_answers=True),
+            _SHARE,
+            meaning="the share of the answers of a class that are right{each}",
+        ),
         Score(
             "log_loss",
             "log loss",
@@ -230,6 +272,7 @@ SCORES = {
             _SIZE,
             lower_is_better=True,
             reads_shares=True,
+            meaning="a penalty for giving the actual class a small share of the vote; 0 is perfect",
         ),
         Score(
             "brier",
@@ -239,11 +282,36 @@ SCORES = {
             (0, 2),
             lower_is_better=True,
             reads_shares=True,
+            meaning="the mean squared error of the vote shares; 0 is perfect",
         ),
-        Score("r2", "R²", "regress", _r2, (-np.inf, 1)),
-        Score("rmse", "RMSE", "regress", _root_squared_error, _SIZE, lower_is_better=True),
         Score(
-            "mae", "MAE", "regress", _absolute_error, _SIZE, lower_is_better=True, centre=np.median
+            "r2",
+            "R²",
+            "regress",
+            _r2,
+            (-np.inf, 1),
+            meaning="the share of the variation that the model accounts for; 1 is perfect, and 0 "
+            "is no better than the mean",
+        ),
+        Score(
+            "rmse",
+            "RMSE",
+            "regress",
+            _root_squared_error,
+            _SIZE,
+            lower_is_better=True,
+            meaning="the root of the mean squared error, in the target's units, in which large "
+            "misses count extra",
+        ),
+        Score(
+            "mae",
+            "MAE",
+            "regress",
+            _absolute_error,
+            _SIZE,
+            lower_is_better=True,
+            centre=np.median,
+            meaning="the mean size of an error, in the target's units",
         ),
     )
 }

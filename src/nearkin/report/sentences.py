@@ -6,7 +6,6 @@ from typing import Any
 from nearkin.common.errors import counted
 from nearkin.common.words import amount, capital, joined, number, percent, round_percent
 from nearkin.methods.scores import SCORES
-from nearkin.report.wording import MEANINGS
 
 Summary = Mapping[str, Any]
 
@@ -108,7 +107,7 @@ def about_the_score(summary: Summary) -> str:
 
 def meaning(score: str, summary: Summary) -> str:
     is_mean = summary["task"] == "classify" and summary["positive"] is None
-    words = MEANINGS.get(score, "a score")
+    words = SCORES[score].meaning
     return words.replace("{each}", ", averaged over the classes" * is_mean)
 
 

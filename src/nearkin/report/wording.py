@@ -8,22 +8,6 @@ from nearkin.methods.candidate import Candidate
 from nearkin.methods.scalers.steps import steps_of
 from nearkin.methods.scores import SCORES
 
-MEANINGS = {
-    "f1": "a score from 0 to 1 that is high only when a class's rows are found and false alarms "
-    "are few{each}",
-    "accuracy": "the share of rows that get the right answer",
-    "error": "the share of rows that get a wrong answer",
-    "balanced_accuracy": "the share of a class's rows that are found, averaged over the classes",
-    "roc_auc": "the chance that a row of a class gets more votes for it than another row "
-    "does{each}; 0.5 is guessing, and 1 is perfect",
-    "average_precision": "how pure the list of the likeliest rows stays as it grows{each}; 1 is "
-    "perfect",
-    "r2": "the share of the variation that the model accounts for; 1 is perfect, and 0 is no "
-    "better than the mean",
-    "rmse": "the root of the mean squared error, in the target's units, in which large misses "
-    "count extra",
-    "mae": "the mean size of an error, in the target's units",
-}
 VERDICTS = {
     "better": "better than",
     "unclear": "not clearly better than",
