@@ -69,7 +69,6 @@ def _decide(work: Work, centroids: Array, base: int, listed: int, doubtful: int)
         lane = first_lane(lanes)
         lanes &= lanes - 1
         work.sums[0, lane] = work.sums[1, lane] = np.inf
-        prefetch(rows, (base + lane) * width, min(width, 256))
     for in_eights in (width - width % EIGHT, 0):
         count = np.uint64(0)  # listing the pairs first lets the CPU overlap their sums
         for place in range(listed):
@@ -124,15 +123,35 @@ def reassign(
             spread = max(spread, 2.01 * (math.sqrt(squared) + error))
             largest_error = max(largest_error, error)
             error_share = max(error_share, error / (math.sqrt(squared) + TINY))
-    for base in range(begin, end, LANES):
+    present, listed = 0, np.int64(0)  # a plain 0 would have `_decide` compiled twice
+    doubtful = listed
+    # A panel is finished after the next is scored, so its rows have time to arrive from memory.
+    for base in range(begin, end + LANES, LANES):
         bars = zeros(work.scores, 1) + np.inf
-        for cluster in range(0, k, ROWS):
+        for cluster in range(0, k if base < end else 0, ROWS):
             if floats is not None:
                 scores = product_scores(floats.values[base // LANES], rounded, cluster, work.spare)
             if coded is not None:
                 scores = byte_scores(coded, base, rounded, cluster)
             store(work.scores, cluster * LANES, scores)
             bars = lesser(least(scores), bars)
+
+        last = max(base - LANES, begin)
+        if doubtful:
+            _decide(work, centroids, last, listed, doubtful)
+        changed = differing(load(work.found, 0, 1), load(work.labels, last, 1)) & present
+        while changed:
+            lane = first_lane(changed)
+            changed &= changed - 1
+            row = np.uint64(last + lane)
+            old, new = np.int64(work.labels[row]), np.int64(work.found[np.uint64(lane)])
+            add_row(work.rows, last + lane, new, 1.0, centroids, work.pulls)
+            if old >= 0:
+                add_row(work.rows, last + lane, old, -1.0, centroids, work.pulls)
+            work.labels[row], moved = new, moved + 1
+        if base >= end:
+            break
+
         if floats is not None:
             bars = multiply_add(bars, floats.gain, load(floats.additions, base, 1))
         if coded is not None:  # from the coded distance to the best, to one that must beat it
@@ -152,7 +171,7 @@ def reassign(
         present = -1 if end - base >= 64 else (1 << end - base) - 1
         present &= -1 if LANES == 64 else (1 << LANES % 64) - 1
         label = zeros(work.labels, 1)
-        listed = seen = doubtful = np.int64(0)  # a plain 0 would have `_decide` compiled twice
+        listed = seen = doubtful = np.int64(0)
         for cluster in range(k):
             own = bars
             if coded is not None:
@@ -164,22 +183,10 @@ def reassign(
             work.clusters[np.uint64(listed)], work.lanes[np.uint64(listed)] = cluster, lanes
             listed, seen, doubtful = listed + (lanes != 0), seen | lanes, doubtful | seen & lanes
         store(work.found, 0, label)
-        if doubtful:
-            _decide(work, centroids, base, listed, doubtful)
-
-        lanes = changed = differing(load(work.found, 0, 1), load(work.labels, base, 1)) & present
+        lanes = doubtful | differing(label, load(work.labels, base, 1)) & present
         while lanes:
-            prefetch(work.rows, (base + first_lane(lanes)) * width, min(width, 64))
+            prefetch(work.rows, (base + first_lane(lanes)) * width, min(width, 256))
             lanes &= lanes - 1
-        while changed:
-            lane = first_lane(changed)
-            changed &= changed - 1
-            row = np.uint64(base + lane)
-            old, new = np.int64(work.labels[row]), np.int64(work.found[np.uint64(lane)])
-            add_row(work.rows, base + lane, new, 1.0, centroids, work.pulls)
-            if old >= 0:
-                add_row(work.rows, base + lane, old, -1.0, centroids, work.pulls)
-            work.labels[row], moved = new, moved + 1
     return moved
 
 

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from nearkin.common.threads import stop_if_abandoned
-from nearkin.engine.arrays import as_rows, checked_magnitude
+from nearkin.engine.arrays import as_rows, checked_magnitude, steps
 from nearkin.engine.kernels.kmeans_sparse import transfer_rows
 from nearkin.engine.kmeans.protocol import Assignment
 
@@ -42,8 +41,14 @@ class SphericalPoints:
         return SphericalPoints(self.matrix[rows])
 
     def distances(self, centroids: np.ndarray, threads: int = 1) -> np.ndarray:
-        stop_if_abandoned()
-        distances = np.ascontiguousarray(2 - 2 * (self.matrix @ centroids.T).T)
+        distances, columns = (
+            np.empty((len(centroids), len(self))),
+            np.ascontiguousarray(centroids.T),
+        )
+        terms = 8 * len(centroids) * (1 + self.matrix.nnz / max(1, len(self)))
+        for begin, end in steps(0, len(self), terms):
+            rows = self.matrix if end - begin == len(self) else self.matrix[begin:end]
+            distances[:, begin:end] = 2 - 2 * (rows @ columns).T
         distances *= (distances > _SAME_DIRECTION) & self.filled
         return distances
 

@@ -34,6 +34,7 @@ _SINGLE_QUERIES = 8  # so few are quicker one at a time than as a panel
 _MEASURED_SHARE = 1 / 32  # measuring more of a chunk from lists is slower than the direct route
 _BYTES_FROM_VALUES, _BYTES_ROWS_PER_NEIGHBOUR = 2**17, 100  # bytes scan quicker, but list more rows
 _MOST_QUERIES, _MOST_LISTED = 512, 2**21  # of a task
+_MOST_PANEL_VALUES = 2**17  # a task's queries are read for every few references, from the cache
 _TASKS_PER_THREAD = 4
 _LONE_GROUPS = 8  # small groups of queries that are passed over in looking for large ones
 
@@ -171,6 +172,7 @@ class _Batch:
 
         rounds = self.threads * _TASKS_PER_THREAD if self.threads > 1 else 1
         most = min(_MOST_QUERIES, _MOST_LISTED // room, max(2 * LANES, -(-count // rounds)))
+        most = min(most, _MOST_PANEL_VALUES // rounding.width)
         return run_tasks(work, spans(count, most, LANES), size, distances, indices, self.threads)
 
 

@@ -37,7 +37,7 @@ def _search_all(
     most = min(_MOST_QUERIES, _TERMS_PER_TASK // (tree.rows.size * cost_of_a_term(problem.metric)))
     map_in_threads(
         lambda span: _search(problem, problem.queries[span], tree, distances[span], indices[span]),
-        spans(len(distances), max(_FEWEST_QUERIES, min(most, -(-len(distances) // threads)))),
+        spans(len(distances), min(most, max(_FEWEST_QUERIES, -(-len(distances) // threads)))),
         threads,
     )
 
