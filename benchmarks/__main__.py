@@ -18,7 +18,7 @@ AVX2 = {
 AVX2_CASES = [
     "search-128-columns",
     "search-embeddings-384",
-    "search-study-5000",
+    "search-k-128-5000",
     "kmeans-sweep-large",
     "kmeans-fashion",
     "kmeans-embeddings-64",

@@ -144,7 +144,7 @@ CASES = [
     *(indexed(count, columns) for columns in (384, 768) for count in (1, 32)),
     *(
         search(
-            f"study-{rows}",
+            f"k-128-{rows}",
             f"A study's search, k = 128, Gaussian {rows:,} × {columns}, {rows // 4:,} queries",
             normal(rows // 4, rows, columns),
             ("scikit-learn brute", *FLOAT32_PEERS),
