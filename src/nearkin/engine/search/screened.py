@@ -52,6 +52,8 @@ def _suits_bytes(problem: Problem, k: int) -> bool:
     is_long = problem.counts[1] >= max(
         _BYTES_FROM_VALUES / problem.width, _BYTES_ROWS_PER_NEIGHBOUR * k
     )
+    # Distances crowd together as columns are added, so few rows of many would nearly all be listed.
+    is_long = is_long and problem.counts[1] >= problem.width
     is_product = problem.metric.term in (SQUARE, PRODUCT)
     return BYTES_ARE_QUICK and is_product and is_long and problem.width in BYTE_WIDTHS
 
