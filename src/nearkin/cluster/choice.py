@@ -73,12 +73,17 @@ def merit(trial: Trial, errors: float = 1) -> float:
 
 
 def _nearly_best(trials: Sequence[Trial]) -> list[Trial]:
+    """The smallest k of those as good as the best, and then its rivals by falling merit."""
     best = max(map(merit, trials), default=0)
-    return [trial for trial in trials if best > 0 and merit(trial) >= _AS_GOOD * best]
+    if best <= 0:
+        return []
+    first = next(trial for trial in trials if merit(trial) >= _AS_GOOD * best)
+    rivals = (t for t in trials if t is not first and merit(t, 0) >= _AS_GOOD * best)
+    return [first, *sorted(rivals, key=merit, reverse=True)]
 
 
 def _overlapping(trials: Sequence[Trial], clear: Trial | None, nudge: float) -> list[Trial]:
-    """The trials that pass the second step and are about equally good, by rising k."""
+    """The trials that pass the second step and are about equally good, the chosen one first."""
     testable = list(filter(_is_testable, trials))
     if clear:  # only real groups may divide distinct clusters: their valleys must lean that way
         finer = [
@@ -88,7 +93,8 @@ def _overlapping(trials: Sequence[Trial], clear: Trial | None, nudge: float) -> 
             and _together(trial.valleys.depths[trial.valleys.depths < CLEAR]) + nudge >= 0
         ]
         best = _nearly_best([clear, *finer])
-        return best if best and best[0] is not clear and is_tight(best[0], nudge) else []
+        is_finer = best and best[0] is not clear and is_tight(best[0], nudge)
+        return [trial for trial in best if trial is not clear] if is_finer else []
     depth = {trial.k: _together(trial.valleys.depths) + nudge for trial in testable}
     if all(np.isnan(trial.gain) for trial in testable):  # text has no look-alikes
         deepest = sorted(testable, key=lambda trial: -depth[trial.k])[:1]

@@ -10,7 +10,8 @@ from nearkin.engine.kmeans.fit import Method, fit_points
 
 STABLE, DISSOLVED = 0.8, 0.6
 _MOST_RESAMPLES, _FEWEST_RESAMPLES = 20, 5
-_WORK = 30_000_000  # values × clusters × resamples; large data gets fewer resamples
+_WORK = 8_000_000  # values × clusters × resamples; large data gets fewer resamples
+_WORD_COST = 10  # values; the centroids of text are dense, and as wide as the vocabulary
 _VALUES, _FEWEST_ROWS, _MOST_ROWS = 500_000, 1000, 5000
 
 
@@ -36,7 +37,8 @@ def stabilities(points: Any, labels: np.ndarray, k: int) -> np.ndarray:
         fit = fit_points(sample.subset(drawn), k, Method(restarts=2, iterations=50, seed=seed), 1)
         return best_overlaps(labels[rows], sample.assign(fit.centroids).labels, k)
 
-    count = np.clip(_WORK // (len(rows) * width * k), _FEWEST_RESAMPLES, _MOST_RESAMPLES)
+    values = len(rows) * width + is_sparse * _WORD_COST * points.width
+    count = np.clip(_WORK // (values * k), _FEWEST_RESAMPLES, _MOST_RESAMPLES)
     return np.asarray(np.mean(map_in_threads(overlaps, range(count), thread_count()), axis=0))
 
 

@@ -85,6 +85,9 @@ def fit_clip(training: Training) -> np.ndarray:
 def strays(learnt: np.ndarray, rows: Encoded) -> np.ndarray:
     """Which numeric cells are beyond their limits."""
     numbers = rows.dense[:, : learnt.shape[1]]
+    # Two passes over the whole block are several times quicker than a test by column.
+    if numbers.size and learnt[0].max() <= numbers.min() and numbers.max() <= learnt[1].min():
+        return np.zeros(numbers.shape, bool)
     return np.asarray((numbers < learnt[0]) | (numbers > learnt[1]))
 
 
