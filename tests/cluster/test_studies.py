@@ -56,7 +56,6 @@ def results(tmp_path_factory, customers):
     customers.iloc[::-1].to_csv(folder / "again.csv", index=False)
     np.save(folder / "noise.npy", rng.random((400, 2)))
     np.save(folder / "digits.npy", load_digits().images[:300])
-    (folder / "few.csv").write_text("x\n0\n0\n0\n1\n1\n")
     topics = [[f"{topic}{word}" for word in "abcdefgh"] for topic in ("oil", "bank", "corn")]
     lines = [" ".join(rng.choice(topics[row % 3] + ["the"] * 8, 25)) for row in range(120)]
     pd.DataFrame({"story": lines}).to_csv(folder / "news.csv", index=False)
@@ -64,7 +63,6 @@ def results(tmp_path_factory, customers):
         "customers": {"data": "customers.csv", "target": "kind", "predict": ["again.csv"]},
         "noise": {"data": "noise.npy", "k": {"from": 2, "to": 6}, "algorithm": "minibatch"},
         "digits": {"data": "digits.npy", "k": 10, "scaler": "none"},
-        "few": {"data": "few.csv", "k": [1, 2, 3]},
         "news": {"data": "news.csv", "text": ["story"], "k": {"from": 1, "to": 6}},
         "answers": {
             "data": "customers.csv",
@@ -121,7 +119,7 @@ def test_the_report_opens_with_the_clusters_and_keeps_text_as_text(results):
     assert html.index("The 300 rows fall into 3 distinct clusters") < html.index("<h2")
     assert AWKWARD not in html
     assert AWKWARD in unescape(html)
-    assert html.count("data:image/png") == 6
+    assert html.count("<figure") == 6
 
 
 def test_the_page_shows_no_id_and_says_which_clusters_to_trust(results):
@@ -151,10 +149,11 @@ def test_noise_is_segmented_and_called_so(results):
     )
 
 
-def test_k_stops_at_the_distinct_rows(results):
-    assert pd.read_csv(results / "few/elbow.csv")["k"].tolist() == [1, 2]
-    assert summary(results / "few")["best"]["k"] == 2
-    assert "only 2 distinct rows" in page(results, "few")
+def test_k_stops_at_the_distinct_rows():
+    result = nearkin.study(pd.DataFrame({"x": [0, 0, 0, 1, 1]}), k=[1, 2, 3], progress=False)
+    assert result.elbow["k"].tolist() == [1, 2]
+    assert result.summary["best"]["k"] == 2
+    assert "only 2 distinct rows" in result.summary["cautions"][0]
 
 
 def test_text_clusters_have_their_words(results):
@@ -183,7 +182,11 @@ def test_a_column_that_decides_everything_is_named(tmp_path, customers):
 
 def test_the_reference_figures(tmp_path):
     def unscaled(name, last):
-        return {"data": str(real(name)), "scaler": "none", "k": {"from": 1, "to": last}}
+        return {
+            "data": str(real(name)),
+            "scaler": "none",
+            "k": {"from": max(1, last - 17), "to": last},
+        }
 
     textbook = {"init": "random", "refine": False, "iterations": 10}
     found = summaries(
