@@ -1,8 +1,8 @@
 """The default study beside a forest, boosting and CatBoost, on real tables.
 
 `python -m benchmarks.accuracy` prints the table of docs/accuracy.md. It reads tables/ in the folder
-that NEARKIN_REAL_DATA names: each file has a `target` and a `fold` column. `--alone` leaves out the
-peers, and other arguments name tables. CatBoost is measured if it is installed.
+that NEARKIN_REAL_DATA names: each file has a `target` and a `fold` column. `--ours`, `--peers` and
+`--times` each run one part, and other arguments name tables. CatBoost is measured if it is installed.
 """
 
 import os
@@ -51,24 +51,26 @@ def seconds_to_fit(model, rows, y) -> float:
     return time.perf_counter() - start
 
 
-def measure(path: Path, with_peers: bool) -> dict:
+def measure(path: Path, parts: set[str]) -> dict:
     frame, task = pd.read_csv(path), path.parent.name
-    is_class, splits = task == "classify", {"test": {"column": "fold"}, "validation": {"folds": 5}}
-    summary = nearkin.study(
-        frame, "target", task=task, rivals="none", progress=False, **splits
-    ).summary
-    row = {"table": path.name.split(".")[0], "task": task}
-    row |= {"nearkin": summary["scores"]["roc_auc" if is_class else "r2"]}
-    row |= {"nearkin's F1": summary["scores"].get("f1", np.nan)}
-    if with_peers:
-        y, fold = frame.pop("target"), frame.pop("fold")
-        rows, models = pd.get_dummies(frame).to_numpy(float), peers(is_class)
+    is_class, row = task == "classify", {"table": path.name.split(".")[0], "task": task}
+    if "--ours" in parts:
+        splits = {"test": {"column": "fold"}, "validation": {"folds": 5}, "rivals": "none"}
+        scores = nearkin.study(frame, "target", task=task, progress=False, **splits).summary[
+            "scores"
+        ]
+        row |= {"nearkin": scores["roc_auc" if is_class else "r2"], "F1": scores.get("f1", np.nan)}
+    y, fold = frame.pop("target"), frame.pop("fold")
+    rows, models = pd.get_dummies(frame).to_numpy(float), peers(is_class)
+    if "--peers" in parts:
         row |= {name: peer_score(model, rows, y, fold, is_class) for name, model in models.items()}
-        ours = KnnClassifier() if is_class else KnnRegressor()
-        row["our fit, s"] = seconds_to_fit(ours, frame, y)
+    if "--times" in parts:
+        row["our fit, s"] = seconds_to_fit(
+            KnnClassifier() if is_class else KnnRegressor(), frame, y
+        )
         if "CatBoost" in models:
             row["CatBoost's fit, s"] = seconds_to_fit(models["CatBoost"], rows, y)
-    print(*row.values(), summary["best"], file=sys.stderr)
+    print(*row.values(), file=sys.stderr)
     return row
 
 
@@ -76,7 +78,8 @@ def main(arguments: list[str]) -> None:
     names = [argument for argument in arguments if not argument.startswith("--")]
     paths = sorted(Path(os.environ["NEARKIN_REAL_DATA"]).glob("tables/*/*.csv.gz"))
     paths = [path for path in paths if not names or path.name.split(".")[0] in names]
-    table = pd.DataFrame([measure(path, "--alone" not in arguments) for path in paths])
+    parts = set(arguments) - set(names) or {"--ours", "--peers", "--times"}
+    table = pd.DataFrame([measure(path, parts) for path in paths])
     for _, part in table.groupby("task"):
         part = part.drop(columns="task").set_index("table").dropna(axis=1)
         part.loc["**mean**"] = part.mean()

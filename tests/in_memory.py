@@ -88,6 +88,7 @@ class Studies:
             "predictions",
             "suspects",
             "variants",
+            "timings",
             "cross_check",
         ):
             return getattr(self.found[name], table)

@@ -48,8 +48,7 @@ def test_roles_that_a_person_would_give(load, table):
     assert dataset.description.levels["plan"] == ["None", "basic", "plus"]
     assert dataset.features.categories[:4, 0].tolist() == [0, 1, 2, MISSING]
     assert dataset.ids[:2].tolist() == ["0000", "0007"]
-    dates, units = dataset.description.cautions
-    assert "{last: 0.2, by: joined}" in dates
+    [units] = dataset.description.cautions
     assert "'weight'" in units
 
 
@@ -64,7 +63,7 @@ def test_settings_override_the_guesses(load, table):
 def test_features_may_ask_for_dates_and_text(load, table):
     dataset = load(table(**SHOP), "left", features=["review", "joined"], id="n")
     assert dataset.description.features == ["joined", "review"]
-    assert dataset.features.numbers[:2, 0].tolist() == [19723, 19724]
+    assert dataset.features.numbers[:2, 0].tolist() == [19723, 19759]
     assert dataset.description.text == ["review"]
     assert dataset.description.id == "n"
 

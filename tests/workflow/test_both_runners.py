@@ -9,7 +9,7 @@ from project import DATA, Project
 import nearkin
 
 PENGUINS = str(DATA / "penguins.csv")
-GRID = {"data": PENGUINS, "scalers": ["standard", "standard+correlation"], "distances": "euclidean"}
+GRID = {"data": PENGUINS, "scalers": ["standard", "nca"], "distances": "euclidean"}
 STUDIES = {
     "classes": GRID
     | {"task": "classify", "target": "sex", "compare": [{"k": 1}, {}], "predict": PENGUINS},

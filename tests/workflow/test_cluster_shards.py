@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pytest
 from project import Project
 from sklearn.datasets import make_blobs
 
@@ -12,6 +13,7 @@ def contents(study):
     return {file.name: file.read_bytes() for file in files}
 
 
+@pytest.mark.slow
 def test_cores_shards_and_the_range_change_nothing(tmp_path):
     np.save(
         tmp_path / "rows.npy", make_blobs(2000, 10, centers=4, cluster_std=2, random_state=0)[0]

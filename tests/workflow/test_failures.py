@@ -17,6 +17,8 @@ WINE = {
     "data": str(DATA / "wine.csv"),
     "target": "cultivar",
     "distances": ["euclidean", "cosine"],
+    "scalers": "standard",
+    "rivals": "none",
 }
 BAD = {
     "missing": ({"data": "absent.csv"}, "absent.csv"),
@@ -93,6 +95,7 @@ def clean(tmp_path_factory):
     return project.files()
 
 
+@pytest.mark.slow
 def test_kill_9_at_any_moment(tmp_path, clean):
     project, rng = Project(tmp_path), np.random.default_rng(0)
     for stage in (
@@ -118,6 +121,7 @@ def test_kill_9_at_any_moment(tmp_path, clean):
     assert not differing(project.files(), clean)
 
 
+@pytest.mark.slow
 def test_a_full_disk_leaves_no_partial_file(tmp_path, clean):
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))

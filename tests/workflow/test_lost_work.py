@@ -16,7 +16,7 @@ from project import DATA, Project, differing
 from nearkin.cli.starter import config_for
 
 WINE = {"task": "classify", "data": str(DATA / "wine.csv"), "target": "cultivar", "k": 5}
-WINE |= {"scalers": "standard", "distances": "euclidean"}
+WINE |= {"scalers": "standard", "distances": "euclidean", "rivals": "none"}
 
 
 def listed(project):

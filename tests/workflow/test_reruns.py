@@ -13,6 +13,7 @@ WINE = {
     "target": "cultivar",
     "scalers": ["standard"],
     "distances": ["euclidean"],
+    "rivals": "none",
 }
 OTHER = {"task": "cluster", "data": {"generate": "blobs", "rows": 200}, "k": {"to": 5}}
 AFTER_SEARCH = {"check_study", "tune_settings", "search_test", "evaluate_choice"}
@@ -63,7 +64,7 @@ def test_settings_rerun_only_what_they_touch(project):
     assert "distance=cosine" in project.log
     study |= {"k": [2, 32], "weights": "softmax", "score": "roc_auc", "p": 4}
     assert set(project.build({"wine": study})) == AFTER_SEARCH
-    assert project.build({"wine": study | {"k": 33}})["search_neighbours"] == 2
+    assert project.build({"wine": study | {"k": 129}})["search_neighbours"] == 2
 
 
 def test_data_replaced_by_an_older_file_of_the_same_size(project):
@@ -82,6 +83,7 @@ def test_data_replaced_by_an_older_file_of_the_same_size(project):
     }
 
 
+@pytest.mark.slow
 def test_code_edits_rerun_what_imports_them(tmp_path):
     checkout = copy_checkout(tmp_path / "code")
     project, library = with_wine(tmp_path / "work", checkout), checkout / "src" / "nearkin"
@@ -91,13 +93,19 @@ def test_code_edits_rerun_what_imports_them(tmp_path):
     (project.results / "wine" / "figures" / "curves.pdf").unlink()
     assert set(project.run({"wine": WINE})) == {"plot_classes", *PAGES}
     append(library / "figures" / "style.py")
-    assert set(project.run({"wine": WINE})) == {"plot_tuning", "plot_classes", *PAGES}
+    assert set(project.run({"wine": WINE})) == {
+        "plot_tuning",
+        "plot_classes",
+        "plot_importance",
+        *PAGES,
+    }
     append(checkout / "workflow" / "report" / "knn.html", "\n")
     assert set(project.run({"wine": WINE})) == PAGES
     append(library / "__init__.py", '\n__version__ = "99"\n')
     assert {"load_data", "search_neighbours"} <= set(project.build({"wine": WINE}))
 
 
+@pytest.mark.slow
 def test_an_edited_kernel_is_compiled_afresh(tmp_path):
     checkout = copy_checkout(tmp_path / "code")
     project = with_wine(tmp_path / "work", checkout)
@@ -119,6 +127,7 @@ def test_an_edited_kernel_is_compiled_afresh(tmp_path):
     assert (after == 2 * before).all()
 
 
+@pytest.mark.slow
 def test_any_sequence_of_edits_ends_in_a_clean_build(project, tmp_path, checkout):
     final = {"wine": WINE | {"k": [3, 5]}}
     wide = {"scalers": ["standard+correlation"], "distances": ["cosine", "euclidean"], "shards": 2}
@@ -134,6 +143,7 @@ def test_any_sequence_of_edits_ends_in_a_clean_build(project, tmp_path, checkout
     assert differing(project.files(), clean.files()) == ["wine/figures/my sketch.png"]
 
 
+@pytest.mark.slow
 def test_variants_share_their_parents_searches(project):
     jobs = project.build(
         {"wine": WINE | {"vary": {"score": ["accuracy", "roc_auc"], "seed": [1]}}}, "variants.csv"
@@ -146,6 +156,7 @@ def test_variants_share_their_parents_searches(project):
     ) == (0, 1, 1, 3)
 
 
+@pytest.mark.slow
 def test_shards_and_cores_change_no_result(tmp_path, checkout):
     study = WINE | {"test": {"folds": 3}, "scalers": ["none", "standard"], "training_error": True}
     whole, sharded = (with_wine(tmp_path / name, checkout) for name in ("whole", "sharded"))

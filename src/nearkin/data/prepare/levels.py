@@ -87,4 +87,6 @@ def encode_levels(column: Column, levels: Sequence[str]) -> np.ndarray:
             meant.get(meaning_key(text), UNSEEN) if code == UNSEEN else code
             for text, code in zip(texts, codes, strict=True)
         ]
-    return np.where(column.is_blank(), np.int32(MISSING), np.array(codes, np.int32)[cells])
+    # A frame may have declared `NA` a level, which a file of new rows then spells as a blank.
+    is_blank = column.is_blank() & np.array([text not in exact for text in texts], bool)[cells]
+    return np.where(is_blank, np.int32(MISSING), np.array(codes, np.int32)[cells])

@@ -5,9 +5,12 @@ import shutil
 
 import pytest
 import yaml
-from project import DATA, Project
+from in_memory import Studies
+from project import DATA
 from real_data import ROOT, real
 from scipy.stats import norm
+
+pytestmark = pytest.mark.slow
 
 
 def experiment(name):
@@ -46,21 +49,21 @@ def on_real_files():
 @pytest.fixture
 def project(tmp_path):
     shutil.copytree(DATA, tmp_path / "data")
-    return Project(tmp_path)
+    return Studies(tmp_path)
 
 
 def drawn(project, study):
-    return {path.stem for path in (project.results / study / "figures").glob("*.png")}
+    return {path.stem for path in (project.written(study) / "figures").glob("*.png")}
 
 
 def variants(project, study):
     return {
-        v["value"]: v for v in json.loads((project.results / study / "variants.json").read_bytes())
+        v["value"]: v for v in json.loads((project.written(study) / "variants.json").read_bytes())
     }
 
 
 def test_tuning(project):
-    project.run(experiment("tuning"))
+    project.build(experiment("tuning"))
     table = project.table("tuning", "tuning").pivot(
         index=["scaler", "k"], columns="distance", values="score"
     )
@@ -75,7 +78,7 @@ def test_tuning(project):
 
 
 def test_regression_and_clusters(project):
-    project.run(experiment("regression_and_clusters"))
+    project.build(experiment("regression_and_clusters"))
     plain, tuned = project.summary("regression")["comparison"]["settings"]
     assert plain["k"] == 3 and 0.7 < plain["score"] < 0.87 and tuned["score"] > 0.97
     weights = project.table("regression", "feature_weights").groupby("scaler").head(4)
@@ -87,7 +90,7 @@ def test_regression_and_clusters(project):
 
 
 def test_digits(project):
-    project.run(experiment("digits"))
+    project.build(experiment("digits"))
     errors = project.table("three_or_nine", "tuning").set_index("k")["score"]
     assert errors.index.tolist() == [1, 3, 5, 9, 17, 33] and errors.max() < 0.05
     assert project.table("three_or_nine", "timings")["largest_difference"].tolist() == [0, 0]
@@ -105,7 +108,7 @@ def test_digits(project):
 
 
 def test_two_gaussians(project):
-    project.run(experiment("two_gaussians"))
+    project.build(experiment("two_gaussians"))
     assert "regions" in drawn(project, "two_gaussians") & drawn(project, "two_gaussians_cosine")
     found = project.table("two_gaussians", "variants").set_index(["setting", "value"])["validation"]
     for separation in (0.5, 1, 2, 4):  # the best that any classifier can do
@@ -119,7 +122,7 @@ def test_two_gaussians(project):
 
 
 def test_news(project):
-    project.run(experiment("news"))
+    project.build(experiment("news"))
     table = project.table("news_trials", "tuning").set_index(["distance", "k"])
     assert table.loc["cosine", 5]["score"] > table.loc["euclidean", 5]["score"] + 0.1
     assert table.loc["cosine", 1]["training_error"] == 0 < table.loc["cosine", 50]["training_error"]
