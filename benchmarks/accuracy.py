@@ -2,7 +2,8 @@
 
 `python -m benchmarks.accuracy` prints the table of docs/accuracy.md. It reads tables/ in the folder
 that NEARKIN_REAL_DATA names: each file has a `target` and a `fold` column. `--ours`, `--peers` and
-`--times` each run one part, and other arguments name tables. CatBoost is measured if it is installed.
+`--times` each run one part, and other arguments name tables.
+CatBoost is measured if it is installed.
 """
 
 import os

@@ -1,6 +1,7 @@
 """Data sets and whole studies in memory, for tests that need no Snakemake."""
 
-from contextlib import chdir
+from contextlib import ExitStack, chdir
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -74,11 +75,15 @@ class Studies:
     def summary(self, name):
         return self.found[name].summary
 
-    def written(self, name):
-        """The study's folder, with its files."""
+    def written(self, name, drawn=True):
+        """The study's folder, with its files. The figures and the report are the slow part."""
         folder = self.folder / "results" / name
-        if not folder.exists():
-            with chdir(self.folder):
+        if not (folder / ("report.html" if drawn else "summary.json")).exists():
+            with chdir(self.folder), ExitStack() as skipped:
+                for slow in (
+                    () if drawn else ("figures.draw.draw_figures", "report.pages.write_report")
+                ):
+                    skipped.enter_context(patch(f"nearkin.{slow}"))
                 self.found[name].save(folder)
         return folder
 
@@ -92,4 +97,4 @@ class Studies:
             "cross_check",
         ):
             return getattr(self.found[name], table)
-        return pd.read_csv(self.written(name) / f"{table}.csv", **options)
+        return pd.read_csv(self.written(name, drawn=False) / f"{table}.csv", **options)

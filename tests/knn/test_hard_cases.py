@@ -10,6 +10,7 @@ PLAIN = {
     "scalers": "none",
     "distances": "euclidean",
     "weights": "uniform",
+    "rivals": "none",
 }
 RNG = np.random.default_rng(0)
 
@@ -172,13 +173,13 @@ def test_test_rows_never_change_what_is_chosen(tmp_path):
     projects = [Studies(tmp_path / name) for name in "ab"]
     for seed, project in enumerate(projects, 1):
         study = {"task": "classify", "target": "y", "text": ["note"], "distances": "euclidean"}
-        study |= {"scalers": ["min_max+tfidf", "standard+correlation", "relief+normalize"]}
+        study |= {"scalers": ["min_max+tfidf", "standard+correlation", "relief+normalize", "nca"]}
         study |= {
             "data": project.save("d.csv", rows(0, 90)),
             "test": {"file": project.save("t.csv", rows(seed, 40 * seed))},
         }
         project.build({"s": study})
-    first, second = (project.written("s") for project in projects)
+    first, second = (project.written("s", drawn=False) for project in projects)
     assert (first / "summary.json").read_bytes() != (second / "summary.json").read_bytes()
     for name in ("tuning.csv", "choice.json", "feature_weights.csv"):
         assert (first / name).read_bytes() == (second / name).read_bytes()

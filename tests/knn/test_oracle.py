@@ -29,7 +29,7 @@ SCALERS = {
     "normalize": Normalizer(),
 }
 DISTANCES = ["canberra", "minkowski", "euclidean", "cosine", "manhattan"]
-TABLE = {"data": "table.csv", "features": list("abcd"), "ties": "first"}
+TABLE = {"data": "table.csv", "features": list("abcd"), "ties": "first", "rivals": "none"}
 BY_FOLD = {"test": "none", "validation": {"column": "fold"}}
 GRID = {
     "scalers": list(SCALERS),
@@ -204,7 +204,7 @@ def test_the_saved_model_is_refitted_on_all_rows(project):
     assert table["predicted"].tolist() == theirs.predict(new).tolist()
     neighbours = theirs[-1].kneighbors(theirs[:-1].transform(new))[1] + 1
     assert table["neighbours"].tolist() == ["; ".join(map(str, rows)) for rows in neighbours]
-    model = nearkin.load_model(project.written("classes") / "model.npz")
+    model = nearkin.load_model(project.written("classes", drawn=False) / "model.npz")
     assert (
         model.predict(pd.DataFrame(new, columns=list("abcd"))).tolist()
         == table["predicted"].tolist()

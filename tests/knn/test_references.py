@@ -4,7 +4,13 @@ import pytest
 from in_memory import Studies
 from real_data import real
 
-PLAIN = {"test": "none", "weights": "uniform", "score": "accuracy", "ties": "first"}
+PLAIN = {
+    "test": "none",
+    "weights": "uniform",
+    "score": "accuracy",
+    "ties": "first",
+    "rivals": "none",
+}
 
 
 def scores(project, study, *keys):
@@ -20,6 +26,7 @@ def test_optdigits_gives_the_published_accuracies(tmp_path):
     assert (100 * scores(project, "digits", "k")).round(2).tolist() == published
 
 
+@pytest.mark.slow
 def test_the_course_regression(tmp_path):
     project, held = Studies(tmp_path), {"file": str(real("courses/regression_test.csv"))}
     study = {"task": "regress", "data": str(real("courses/regression_train.csv")), "target": -1}
@@ -55,6 +62,7 @@ def test_reuters(tmp_path):
     assert found == pytest.approx([0.86, 0.905, 0.94], abs=0.02)
 
 
+@pytest.mark.slow
 def test_everyday_tables_need_only_task_data_and_target(tmp_path):
     project = Studies(tmp_path)
     files = {

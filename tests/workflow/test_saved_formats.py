@@ -9,15 +9,18 @@ import yaml
 
 import nearkin
 from nearkin.config.parse import parse_config
+from nearkin.model.base import FORMAT
 
 FOLDER = Path(__file__).with_name("saved")
 
 
-@pytest.mark.parametrize("number", [1])
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
 def test_configs_and_models_of_every_format_open(number):
     folder = FOLDER / f"format_{number}"
     for study in parse_config(yaml.safe_load((folder / "config.yaml").read_bytes())):
-        stored = pd.read_csv(folder / f"{study}.csv", dtype={"neighbours": str})
+        stored = pd.read_csv(
+            folder / f"{study}.csv", dtype={"neighbours": str}, keep_default_na=False
+        )
         answer = nearkin.load_model(folder / f"{study}.npz").explain(folder / f"{study}_rows.csv")
         assert list(answer) == list(stored)
         for name, column in stored.items():
