@@ -1,5 +1,6 @@
 """`nearkin predict`: a saved model applied to a file, without Snakemake or a config."""
 
+import gc
 import sys
 from pathlib import Path
 
@@ -28,6 +29,7 @@ def predict(model_path: Path, file: Path, output: Path | None) -> None:
         print(f"Caution: {caution}", file=sys.stderr)
     if output:
         print(f"Wrote {output}.", file=sys.stderr)
+    gc.freeze()  # or Python would sweep all of Numba's objects as it exits
 
 
 def _check_output(output: Path, model: Path, file: Path) -> None:

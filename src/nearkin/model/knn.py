@@ -26,6 +26,7 @@ from nearkin.model.typed import class_values, typed_labels
 from nearkin.model.unfamiliar import Doubts, Ranges
 
 _FILE_PREFIXES = np.array(["", "test:", "validation:"], object)  # by Dataset.source
+_WORTH_ARROW = 100_000  # labels
 
 
 @dataclass(frozen=True)
@@ -161,7 +162,9 @@ class KnnModel(Model):
 
 
 def _joined(labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Each line of `rows` as its labels, joined. Arrow is ten times quicker."""
+    """Each line of `rows` as its labels, joined. Arrow is ten times quicker, once imported."""
+    if rows.size < _WORTH_ARROW:
+        return np.array(["; ".join(line) for line in labels[rows].tolist()], object)
     import pyarrow as pa  # here, so that fitting skips the import
     from pyarrow import compute
 
