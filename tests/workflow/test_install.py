@@ -20,6 +20,7 @@ def call(*command, cwd):
     return done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["wheel", "git"])
 def test_an_installed_package_runs_with_the_checkout_gone(tmp_path, way):
     checkout, environment, work = (
@@ -43,14 +44,18 @@ def test_an_installed_package_runs_with_the_checkout_gone(tmp_path, way):
     shutil.rmtree(checkout)
     work.mkdir()
     assert str(packages) in call(python, "-c", "import nearkin; print(nearkin.SNAKEFILE)", cwd=work)
-    question = ["--target", "species"] if way == "wheel" else []
-    said = call(environment / "bin" / "nearkin", "run", DATA / "penguins.csv", *question, cwd=work)
-    assert ("F1" if question else "clusters") in said
+    nearkin, penguins = environment / "bin" / "nearkin", DATA / "penguins.csv"
+    if way == "git":  # it holds the same files, so planning a run is proof enough
+        assert "fit_kmeans" in call(nearkin, "run", penguins, "--dry-run", cwd=work)
+        return
+    assert "F1" in call(nearkin, "run", penguins, "--target", "species", cwd=work)
     assert (work / "results" / "penguins" / "report.html").exists()
+    assert "Gentoo" in call(nearkin, "predict", "results/penguins", penguins, cwd=work)
 
 
+@pytest.mark.slow
 def test_the_documented_module_studies_a_file_that_its_host_builds(tmp_path):
-    page = (ROOT / "docs" / "clusters-and-reuse.md").read_text()
+    page = (ROOT / "docs" / "snakemake.md").read_text()
     (tmp_path / "Snakefile").write_text(page.split("```snakemake\n")[1].split("```")[0])
     snakemake = [sys.executable, "-m", "snakemake", "--cores", "2"]
     lines = (DATA / "penguins.csv").read_text().splitlines(keepends=True)

@@ -1,4 +1,4 @@
-# snakemake --profile workflow/profiles/slurm; see docs/clusters-and-reuse.md.
+# snakemake --profile workflow/profiles/slurm; see docs/slurm.md.
 executor: slurm
 jobs: 100
 latency-wait: 30
