@@ -134,7 +134,7 @@ def test_comparisons_end_with_a_winner_or_say_that_there_is_none(pay):
 def test_a_report_holds_no_id_no_folder_and_no_column_that_was_not_given(pay, groups, people):
     for result in (pay, groups):
         page = re.sub(r"base64,[^\"]*", "", result.page)
-        for private in ("SECRET", "Private", people.parent.name):
+        for private in ("SECRET", "Private", "hiddenitis", "covertosis", people.parent.name):
             assert private not in page
         assert "This page holds some single rows" in page and "people.csv" in page
     assert "SECRET" in (pay.path.parent / "suspects.csv").read_text()
@@ -146,6 +146,26 @@ def test_without_examples_no_single_row_is_shown(pay, groups, tmp_path):
         assert ">row</th>" in result.page and ">row</th>" not in page
         assert f'alt="{figure}' in result.page and f'alt="{figure}' not in page
         assert "shows no single row" in page
+
+
+def test_suspects_show_their_text_without_contact_details(tmp_path):
+    rng = np.random.default_rng(0)
+    words = np.array([["win", "prize", "cash", "free"], ["lunch", "home", "later", "mum"]])
+    label = np.arange(120) % 2
+    texts = [" ".join(rng.choice(words[one], 12)) + f" see you {n}" for n, one in enumerate(label)]
+    texts[1] = "win <b>cash</b> prize free, call 0800 123 4567 or ann@example.com"
+    frame = pd.DataFrame({"message": texts, "kind": np.array(["spam", "ham"])[label]})
+    result = study(frame, "kind", text="message", scalers="tfidf", distances="cosine", k=5)
+    page = result.save(tmp_path).read_text(encoding="utf-8")
+    assert "win &lt;b&gt;cash&lt;/b&gt; prize free, call [number] or [address]" in page
+
+
+def test_without_examples_a_cluster_of_one_row_is_not_described(tmp_path):
+    rows = np.vstack([np.random.default_rng(0).normal(size=(60, 2)), [[7654, 0]]])
+    result = study(pd.DataFrame(rows, columns=["a", "b"]), None, k=2, scaler="none")
+    assert re.search("7,?654", result._repr_html_())
+    page = re.sub(r"base64,[^\"]*", "", without_examples(result, tmp_path))
+    assert "It is a single row" in page and not re.search("7,?654", page)
 
 
 def test_suspects_show_their_picture(tmp_path):

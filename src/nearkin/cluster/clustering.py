@@ -8,7 +8,6 @@ from typing import Any, TypedDict
 import numpy as np
 
 from nearkin.cluster import profiles, traits
-from nearkin.cluster.explanation import joined
 from nearkin.cluster.prepared import Strays, log_knees
 from nearkin.cluster.projection import principal_plane, rows_to_draw
 from nearkin.cluster.scaled import category_columns, scaled_rows
@@ -17,6 +16,7 @@ from nearkin.cluster.sweep_tables import ChoiceRecord, ChosenClusters
 from nearkin.common.files import write_json
 from nearkin.common.tables import Columns, write_tables
 from nearkin.common.threads import thread_count
+from nearkin.common.words import joined
 from nearkin.data.dataset import Dataset
 from nearkin.engine.kmeans.lloyd import cluster_sizes
 from nearkin.engine.kmeans.points import as_points

@@ -13,6 +13,7 @@ from nearkin.cluster.choice import (
     largest_clear,
 )
 from nearkin.cluster.trial import CLEAR, FEWEST_ROWS, Trial
+from nearkin.common.words import joined
 from nearkin.engine.kmeans.points import too_few_rows
 
 _WORSE = 1.02  # times the cost; a fit so much worse holds other clusters
@@ -23,10 +24,6 @@ _CRITERIA = {
     "silhouette": "the silhouette",
     "gap": "the gap statistic",
 }
-
-
-def joined(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def _in_words(answer: Answer) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nearkin.cluster.explanation import joined
+from nearkin.common.words import joined
 from nearkin.data.dataset import Dataset, Features
 from nearkin.methods.scalers import basic, tails
 from nearkin.methods.scalers.scaler import Scaler

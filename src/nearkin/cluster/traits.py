@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from nearkin.cluster import profiles
-from nearkin.cluster.explanation import joined
 from nearkin.common.tables import Columns
+from nearkin.common.words import joined
 
 _SLIGHT, _NOTABLE, _STRONG = 0.25, 0.5, 1.5  # standard deviations from all rows
 _NOTABLE_SHARE = 0.2  # above a level's share of all rows

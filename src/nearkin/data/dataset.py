@@ -71,7 +71,7 @@ class Dataset:
     ids: np.ndarray | None = None  # the id column, as typed
     vocabulary: np.ndarray | None = None  # the sorted word of each count column
     described: np.ndarray | None = None  # the numbers that only profile a clustering
-    excerpts: np.ndarray | None = None  # how each text of a clustering starts, in UTF-8
+    excerpts: np.ndarray | None = None  # how each text starts, in UTF-8
     # For each column that a split names, the rank of each row's value among the distinct values.
     keys: dict[str, np.ndarray] = field(default_factory=dict)
 

@@ -159,6 +159,7 @@ _RECORDS = (
         job="centroids",
         section="clusters",
         caption="The mean of the pictures in each cluster.",
+        shows_averages=True,
         applies=has_pictures,
     ),
     FigureRecord(
@@ -169,6 +170,7 @@ _RECORDS = (
         job="clusters",
         section="traits",
         caption="The ways in which the groups differ most from all the rows.",
+        shows_averages=True,
     ),
     FigureRecord(
         name="projection",
@@ -218,8 +220,8 @@ _RECORDS = (
         tasks=CLUSTER,
         job="fit",
         section="fit",
-        caption="Left: how far each restart ended above the clustering that was kept. A wide "
-        "spread means that a single run could not be trusted. Right: the cost of the best restart, "
+        caption="First, how far each restart ended above the clustering that was kept: a wide "
+        "spread means that a single run could not be trusted. Then the cost of the best restart, "
         "step by step.",
     ),
     FigureRecord(

@@ -25,6 +25,7 @@ class FigureRecord:
     caption: str  # true of every study; the function adds the rest with `remark`
     applies: Callable[[Any, Description], bool] = lambda config, data: True  # by resolved config
     shows_rows: bool = False  # it draws single rows, so `examples: false` keeps it off the page
+    shows_averages: bool = False  # of each cluster, which are a single row if the cluster is
     is_trivial: Callable[[Any], bool] = lambda written: False  # under this config, as a page has it
 
     @property

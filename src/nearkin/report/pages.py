@@ -70,14 +70,15 @@ def write_page(path: Path, template: str, **content: Any) -> None:
 
 
 def write_report(folder: Path, inputs: Inputs, settings: ReportSettings) -> None:
-    parts = Parts(folder, inputs, Dataset.open(inputs), settings.config)
+    summary = read_json(folder / "summary.json")
+    parts = Parts(folder, inputs, Dataset.open(inputs), settings.config, summary)
     paths = paths_of(settings.config)
     shareable = {
         "config": with_paths(settings.config, paths),
         "hashes": {paths[file]: digest for file, digest in settings.hashes.items() if digest},
         "lost_folders": any(path != short for path, short in paths.items()),
     }
-    content = {"summary": parts.json("summary.json"), "data": parts.dataset.description}
+    content = {"summary": parts.safe_summary(), "data": parts.dataset.description}
     write_page(
         folder / "report.html", "report.html", parts=parts, **content | vars(settings) | shareable
     )
@@ -90,9 +91,9 @@ def first_screen(
     tables: Mapping[str, Columns],
 ) -> str:
     """The answer and the cautions with which a report opens, for a notebook."""
-    parts = Parts(Path(), Inputs([]), dataset, config, tables)
-    content = {"summary": summary, "data": dataset.description, "config": config, "parts": parts}
-    return _environment().get_template("answer.html").render(content)
+    parts = Parts(Path(), Inputs([]), dataset, config, summary, tables)
+    content = {"summary": parts.safe_summary(), "data": dataset.description, "config": config}
+    return _environment().get_template("answer.html").render(content, parts=parts)
 
 
 def write_index(results: Path) -> None:

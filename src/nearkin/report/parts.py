@@ -32,6 +32,7 @@ class Parts:
     inputs: Inputs
     dataset: Dataset
     config: Mapping[str, Any]
+    summary: Mapping[str, Any]
     in_memory: Mapping[str, Columns] = field(default_factory=dict)  # tables without a file
     # What the page has taken so far.
     shows_rows: bool = False
@@ -69,13 +70,29 @@ class Parts:
     def _safe(self, rows: list[Row]) -> list[Row]:
         """A table of single rows loses their ids, or goes altogether if examples are unwanted."""
         if not rows or "row" not in list(rows[0])[:2]:
-            return rows
+            return [row for row in rows if row.get("cluster") not in self._withheld_clusters]
         if not self._may_show_rows():
             return []
         description = self.dataset.description
         ids = {"neighbour_ids", description.id and description.id_column}
         rows = [{name: cell for name, cell in row.items() if name not in ids} for row in rows]
         return [as_example(row, self.dataset) for row in rows]
+
+    @cached_property
+    def _withheld_clusters(self) -> set[str]:
+        """The averages of a cluster of one row are that row's values."""
+        clusters = () if self.config["examples"] else self.summary.get("clusters", ())
+        return {str(cluster["cluster"]) for cluster in clusters if cluster["size"] == 1}
+
+    def safe_summary(self) -> Mapping[str, Any]:
+        if not self._withheld_clusters:
+            return self.summary
+        withheld = {"traits": "It is a single row, so its values are left out."}
+        clusters = [
+            cluster | withheld if str(cluster["cluster"]) in self._withheld_clusters else cluster
+            for cluster in self.summary["clusters"]
+        ]
+        return {**self.summary, "clusters": clusters}
 
     def _may_show_rows(self) -> bool:
         self.shows_rows = self.config["examples"]
@@ -84,7 +101,8 @@ class Parts:
     def figures(self, section: str) -> Iterator[dict[str, Any]]:
         for record in FIGURES.values():
             is_here = record.section == section and self.has(record.files[0])
-            is_wanted = is_here and not record.is_trivial(self.config)
+            is_withheld = record.shows_averages and self._withheld_clusters
+            is_wanted = is_here and not (is_withheld or record.is_trivial(self.config))
             if is_wanted and (not record.shows_rows or self._may_show_rows()):
                 wide, _, narrow = (self.folder / file for file in record.files)
                 (width, words), (phone_width, _) = _about(wide), _about(narrow)

@@ -245,8 +245,8 @@ def load_dataset(settings: LoadSettings, frames: Frames = NO_FRAMES) -> Dataset:
     described, excerpts = None, None
     if names := description.described_numbers:
         described = encode_numbers(tables, names, description.reading["dates"])
-    if settings.task == "cluster" and description.text:
-        excerpts = encode_excerpts(tables[0], description.text)
+    if description.text:
+        excerpts = np.concatenate([encode_excerpts(table, description.text) for table in tables])
     return Dataset(
         description,
         features,
