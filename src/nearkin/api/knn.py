@@ -88,9 +88,10 @@ class KnnResult(Result):
         return find_suspects(self.model, slice_of(stage.SuspectSettings, self.config))
 
     def _answer_tables(self) -> dict[str, Columns]:
-        if not self.dataset.description.classes:
-            return {}
-        return {"classes.csv": tabulate_classes(self._evaluation).classes}
+        tables = {"importance.csv": self._importance}
+        if self.dataset.description.classes:
+            tables["classes.csv"] = tabulate_classes(self._evaluation).classes
+        return tables
 
     def _typed(self, table: Columns, *names: str) -> Columns:
         description = self.dataset.description

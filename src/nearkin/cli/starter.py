@@ -23,10 +23,11 @@ _KNN_HINTS = """\
     # ignore: [a_column]
     # test: {fraction: 0.2}         # rows that tuning never sees; or {last: 0.2, by: date}
     # validation: {folds: 5}        # what tuning scores on; add `group: a_column` for related rows
-    # scalers: [none, min_max, standard]
+    # scalers: [standard, nca]
     # distances: [euclidean, manhattan, cosine]
     # k: {from: 1, to: 29, step: 2}
     # predict: [new_rows.csv]
+    # examples: false               # keeps single rows out of the report
 """
 _CLUSTER_HINTS = """\
     # features: [a_column, another]

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from nearkin.common.tables import Columns
-from nearkin.figures.style import MUTED, new_figure, shorten, shorten_all
+from nearkin.figures.style import MUTED, line_count, new_figure, shorten, shorten_all
 from nearkin.methods.scores import SCORES
 
 _MOST_COLUMNS = 15
@@ -18,10 +18,11 @@ def importance(table: Columns, summary: dict[str, Any]) -> Figure:
         table["column"][:_MOST_COLUMNS],
         np.nan_to_num(table["importance"][:_MOST_COLUMNS]),
     )
-    title = f"'{shorten(names[0])}' matters most" if losses[0] > 0 else "No one column matters"
-    figure, [axes] = new_figure(title, (7, 1.5 + 0.27 * len(names)))
+    title = f"'{shorten(names[0], 50)}' matters most" if losses[0] > 0 else "No one column matters"
+    labels = shorten_all(names)
+    figure, [axes] = new_figure(title, (7, 1.5 + (0.15 + 0.12 * line_count(labels)) * len(names)))
     axes.barh(range(len(names)), losses)
-    axes.set_yticks(range(len(names)), shorten_all(names))
+    axes.set_yticks(range(len(names)), labels)
     score = SCORES[summary["score"]].title
     axes.set(
         xlabel=f"How much worse {score} gets when the column is shuffled",
@@ -33,8 +34,8 @@ def importance(table: Columns, summary: dict[str, Any]) -> Figure:
 
 def calibration(table: Columns, summary: dict[str, Any]) -> Figure:
     brier, positive = summary["scores"].get("brier"), summary["positive"]
-    title = "Vote shares as chances" + ("" if brier is None else f": Brier score {brier:.3f}")
-    figure, [axes] = new_figure(title, (5.6, 5.2))
+    figure, [axes] = new_figure("Can a vote share be read as a chance?", (5.6, 5.2))
+    axes.set_title("" if brier is None else f"Brier score {brier:.3f}")
     axes.plot([0, 1], [0, 1], ":", color=MUTED, label="a share that is exactly the chance")
     axes.plot(table["share"], table["observed"], marker="")
     axes.scatter(table["share"], table["observed"], 15 + 250 * table["rows"] / table["rows"].sum())

@@ -24,6 +24,7 @@ def rearrange(figure: Figure) -> None:
         size = _stack(figure, panels) if panels else (WIDTH, figure.get_figheight())
     for heading in figure.texts:
         heading.set(text=_wrapped(heading.get_text(), 38), size=min(11, heading.get_fontsize()))
+        heading.set_x(WIDTH / 2 / size[0])  # a wider figure scrolls, and starts at its left
     legend_lines = _move_legends(figure, panels)
     figure.set_size_inches(size[0], size[1] + 0.22 * legend_lines)
     figure.set_layout_engine("constrained", h_pad=0.08)
@@ -72,7 +73,9 @@ def _stack(figure: Figure, panels: list[Any]) -> tuple[float, float]:
             plot = max(plot, 0.11 * len(_names(axes.xaxis)) + 0.8)
         width = max(width, 0.4 + _LETTER * letters + plot)
         line = _LINE - max(0, letters - 8) * (width == WIDTH)
-        axes.title.set_text(_wrapped(axes.get_title(), max(line, 24)))
+        axes.title.set_text(_wrapped(axes.get_title(), max(line, 24) if width == WIDTH else 28))
+        if width > WIDTH:
+            axes.title.set(x=0, ha="left")
         axes.set_xlabel(_wrapped(axes.get_xlabel(), max(line, 24)))
         shares = axes.get_shared_y_axes().joined(axes, panels[0])
         label = axes.get_ylabel() or panels[0].get_ylabel() * shares

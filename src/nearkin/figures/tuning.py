@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from nearkin.common.tables import Columns
 from nearkin.figures.style import (
@@ -35,6 +35,19 @@ def _drawable(tuning: Columns, choice: dict[str, Any]) -> Columns:
     return tuning | {name: 0 * column for name, column in tuning.items() if name.endswith("std")}
 
 
+def _as_ranked(tuning: Columns, choice: dict[str, Any]) -> tuple[Columns, dict[str, Any]]:
+    """The score that made the choice, in the place of the study's. It comes without a spread."""
+    if (name := choice["chosen_by"]) == choice["score"]:
+        return tuning, choice
+    rows = _matching(tuning, choice["best"])
+    [score] = tuning[name][rows][tuning["k"][rows] == choice["best"]["k"]]
+    validation = choice["validation"] | {"score": score, "std": None}
+    return (
+        tuning | {"score": tuning[name], "std": 0 * tuning[name]},
+        choice | {"score": name, "validation": validation},
+    )
+
+
 def _curve(
     axes: Any, tuning: Columns, rows: np.ndarray, value: str, spread: str, **style: Any
 ) -> None:
@@ -46,6 +59,11 @@ def _curve(
         bar.set_alpha(0.4)
     axes.set_xlabel("k (neighbours)")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    if tuning["k"].max() > max(60, 20 * tuning["k"].min()):  # or the small values would crowd
+        axes.set_xscale("log")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+        axes.xaxis.set_major_formatter("{x:.0f}")
+        axes.xaxis.set_minor_locator(NullLocator())
 
 
 def _explain_bars(figure: Figure, choice: dict[str, Any]) -> None:
@@ -65,6 +83,7 @@ def _mark_choice(axes: Any, k: int, value: float) -> None:
 
 def score_by_k(tuning: Columns, choice: dict[str, Any]) -> Figure:
     """A panel for each part of the setting that varies, with the other parts as chosen."""
+    tuning, choice = _as_ranked(tuning, choice)
     best, name = choice["best"], SCORES[choice["score"]].title
     tuning = _drawable(tuning, choice)
     varied = [key for key in _AXES if len(set(tuning[key])) > 1] or ["distance"]
@@ -96,6 +115,7 @@ def score_by_k(tuning: Columns, choice: dict[str, Any]) -> Figure:
             loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=2 if len(varied) > 1 else 4
         )
     panels[0].set_ylabel(f"Validation {name}")
+    remark(figure, f"{'Lower' if SCORES[choice['score']].lower_is_better else 'Higher'} is better.")
     if len(varied) > 1:
         remark(figure, "Each panel varies one part of the setting, and keeps the rest as chosen.")
     _explain_bars(figure, choice)
@@ -103,6 +123,7 @@ def score_by_k(tuning: Columns, choice: dict[str, Any]) -> Figure:
 
 
 def scaler_by_distance(tuning: Columns, choice: dict[str, Any]) -> Figure:
+    tuning, choice = _as_ranked(tuning, choice)
     scalers, distances = (list(dict.fromkeys(tuning[key])) for key in ("scaler", "distance"))
     best, name = choice["best"], SCORES[choice["score"]].title
     sign = -1 if SCORES[choice["score"]].lower_is_better else 1

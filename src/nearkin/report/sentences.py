@@ -51,7 +51,7 @@ def about_the_test(summary: Summary) -> str:
     twins = " It gives no credit for finding a row's twin among the training rows."
     return (
         "The verdict rests on a test of whether luck could give this "
-        f"{SCORES[summary['score']].title}, and luck could.{twins * _has_many_twins(summary)}"
+        f"{SCORES[summary['score']].title}, and that cannot be ruled out.{twins * _has_many_twins(summary)}"
     )
 
 
@@ -126,8 +126,8 @@ def about_the_classes(summary: Summary, classes: Sequence[Mapping[str, str]]) ->
     if row["precision"] in ("", "nan"):
         return f"It never answers {positive}."
     return (
-        f"It finds {found} of the rows that really are {positive}, and when it answers {positive} "
-        f"it is right {round_percent(float(row['precision']))} of the time."
+        f"It finds {found} of the rows whose {summary['target'] or 'class'} is {positive}. When it "
+        f"answers {positive}, it is right {round_percent(float(row['precision']))} of the time."
     )
 
 

@@ -11,6 +11,8 @@ from nearkin.methods.scores import SCORES
 from nearkin.report.variants import Record, merit, ranking
 
 _PARTS = ("scaler", "distance", "k", "weights")
+RIVALS = {"linear": "a linear model", "boosting": "gradient boosting"}
+_STANDINGS = {"ahead": "is ahead of", "level": "is level with", "behind": "is behind"}
 _CLEAR_SILHOUETTE = 0.02
 
 
@@ -34,6 +36,14 @@ def of_two_settings(summary: Mapping[str, Any]) -> str:
     return (
         f"The winner is {winner}: its {score.title} is better than that of {loser}, beyond chance."
     )
+
+
+def of_rivals(summary: Mapping[str, Any], subject: str) -> str:
+    standings: dict[str, list[str]] = {}
+    for name, against in summary["against_rivals"].items():
+        standings.setdefault(_STANDINGS[against["standing"]], []).append(RIVALS[name])
+    clauses = (f"{standing} {joined(names)}" for standing, names in standings.items())
+    return f"{subject} {', and '.join(clauses)}." if standings else ""
 
 
 def of_cross_check(rows: Sequence[Mapping[str, str]]) -> str:
