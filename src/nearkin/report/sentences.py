@@ -51,7 +51,8 @@ def about_the_test(summary: Summary) -> str:
     twins = " It gives no credit for finding a row's twin among the training rows."
     return (
         "The verdict rests on a test of whether luck could give this "
-        f"{SCORES[summary['score']].title}, and that cannot be ruled out.{twins * _has_many_twins(summary)}"
+        f"{SCORES[summary['score']].title}, and that cannot be ruled out."
+        f"{twins * _has_many_twins(summary)}"
     )
 
 
