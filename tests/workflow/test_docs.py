@@ -1,5 +1,7 @@
-"""The docs' configs, commands, code and links work as they are written."""
+"""The docs' tutorials, configs, commands, code and links work as they are written."""
 
+import inspect
+import os
 import re
 import shlex
 import subprocess
@@ -8,64 +10,142 @@ from pathlib import Path
 
 import pytest
 import yaml
-from project import Project, copy_checkout
+from project import DATA, copy_checkout
 from real_data import ROOT, real
 
+import nearkin
+from nearkin.api.cluster import ClusterResult
+from nearkin.api.knn import KnnResult
+from nearkin.cli.main import main
+from nearkin.estimators import KMeans, KnnClassifier, KnnRegressor
+from nearkin.model.knn import KnnModel
+
 PAGES = [ROOT / "README.md", *ROOT.glob("[cdr]*/README.md"), *sorted((ROOT / "docs").rglob("*.md"))]
+TUTORIALS = sorted((ROOT / "docs").glob("tutorial-*.md"))
 
 
-def blocks(language):
-    fenced = re.compile(rf"```{language}\n(.*?)```", re.DOTALL)
-    return [block for page in PAGES for block in fenced.findall(page.read_text(encoding="utf-8"))]
+def fenced(page):
+    return re.findall(r"```(\w+)\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
 
 
-def commands(start):
-    lines = (line for block in blocks("sh") for line in block.splitlines())
-    return [shlex.split(line, comments=True) for line in lines if line.startswith(start)]
+def blocks(language, pages=PAGES):
+    return [block for page in pages for kind, block in fenced(page) if kind == language]
 
 
-@pytest.fixture(scope="module")
-def checkout(tmp_path_factory):
-    folder = copy_checkout(tmp_path_factory.mktemp("docs") / "nearkin")
-    (folder / "mine.yaml").write_text(blocks("yaml")[0])
-    return folder
+def commands(start, pages=PAGES):
+    lines = (line for block in blocks("sh", pages) for line in block.splitlines())
+    found = (tuple(shlex.split(line, comments=True)) for line in lines if line.startswith(start))
+    return list(dict.fromkeys(found))
 
 
-def call(folder, program, *arguments):
-    done = subprocess.run(
-        [Path(sys.executable).with_name(program), *arguments],
-        cwd=folder,
-        capture_output=True,
-        text=True,
-    )
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """Where a reader stands: beside the shipped data."""
+    (tmp_path / "data").symlink_to(DATA)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    return tmp_path
+
+
+def shell(script, folder):
+    done = subprocess.run(["bash", "-ec", script], cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-3000:]
-    return done.stdout
+    return done.stderr + done.stdout
 
 
-@pytest.mark.parametrize("block", blocks("yaml"), ids=lambda block: block.split()[1])
-def test_configs_build(checkout, block):
-    studies, project = yaml.safe_load(block)["studies"], Project(checkout)
-    if "AirQualityUCI.csv" in block:
-        (checkout / "AirQualityUCI.csv").symlink_to(real("everyday/AirQualityUCI.csv"))
-    project.build(studies)
-    assert all(project.summary(name)["rows"] > 100 for name in studies)
+def as_pattern(line):
+    """An ellipsis stands for any text, and digits may differ between processors."""
+    return re.sub(r"\d+", r"\\d+", ".*".join(map(re.escape, line.split("…"))))
 
 
-@pytest.mark.parametrize("command", commands("./run snakemake"), ids=" ".join)
-def test_snakemake_commands_plan_their_jobs(checkout, command):
+@pytest.mark.slow
+@pytest.mark.parametrize("page", TUTORIALS, ids=lambda page: page.stem)
+def test_a_tutorials_commands_print_what_it_shows(page, folder):
+    said, checked = "", 0
+    for kind, block in fenced(page):
+        if kind == "sh":
+            said = shell(block, folder)
+        for line in block.splitlines() if kind == "text" else ():
+            assert re.search(f"(?m)^{as_pattern(line)}$", said), said
+            checked += 1
+    assert checked > 5 and list(folder.glob("results/*/report.html"))
+
+
+@pytest.mark.slow
+def test_the_readmes_commands_work(folder):
+    """The tutorials run `nearkin run` in full, so here it only plans."""
+    model = nearkin.study("data/penguins.csv", "species", scalers="standard", k=5).model
+    model.save("results/penguins/model.npz")
+    assert len(found := commands("nearkin ", [ROOT / "README.md"])) == 3
+    for command in found:
+        if command[1] == "run":
+            assert "write_report" in shell(shlex.join([*command, "--dry-run"]), folder)
+        else:
+            assert shell(shlex.join(command), folder).count("Gentoo") > 100
+
+
+@pytest.mark.slow
+def test_snakemake_commands_plan_their_jobs(folder):
     """The demo, the experiments and Slurm are run in full by their own tests."""
-    assert "load_data" in call(checkout, *command[1:], "--dry-run", "--forceall")
+    checkout = copy_checkout(folder / "nearkin")
+    (checkout / "mine.yaml").write_text(blocks("yaml")[0])
+    assert len(found := commands("./run snakemake")) > 5
+    for command in found:
+        assert "load_data" in shell(shlex.join([*command[1:], "--dry-run"]), checkout)
 
 
-def test_nearkin_commands_and_then_the_python_examples_run(checkout):
-    assert len(commands("nearkin run")) >= 2 and len(blocks("python")) >= 2
-    for command in commands("nearkin run"):
-        assert "report.html" in call(checkout, *command)
-    for code in blocks("python"):
-        call(checkout, "python", "-c", code)
+@pytest.mark.slow
+@pytest.mark.parametrize("block", blocks("yaml"), ids=lambda block: block.split()[1])
+def test_configs_run(folder, block):
+    if "AirQualityUCI.csv" in block:
+        (folder / "AirQualityUCI.csv").symlink_to(real("everyday/AirQualityUCI.csv"))
+    for settings in yaml.safe_load(block)["studies"].values():
+        assert nearkin.study(**settings, progress=False).summary["rows"] > 100
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore::nearkin.Caution")
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks("python", [page])], ids=lambda page: page.stem
+)
+def test_a_pages_python_runs_from_top_to_bottom(page, folder):
+    names = {}
+    for code in blocks("python", [page]):
+        exec(code, names)
+    assert len(names) > 1
+
+
+def test_the_python_page_names_every_public_parameter_and_table():
+    page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    named = set(re.findall(r"\w+", " ".join(re.findall(r"(?<!`)`([^`\n]+)`", page))))
+    methods = ("predict", "predict_proba", "explain", "neighbours", "save")
+    callables = [
+        *(nearkin.study, nearkin.load_model, nearkin.nearest, nearkin.pairwise, nearkin.kmeans),
+        *(nearkin.Index, nearkin.Index.nearest, KnnClassifier, KnnRegressor, KMeans),
+        *(KnnClassifier.kneighbors, KnnResult.save, *(getattr(KnnModel, m) for m in methods)),
+    ]
+    wanted = {name for call in callables for name in inspect.signature(call).parameters}
+    wanted |= {name for kind in (KnnResult, ClusterResult) for name in dir(kind) if name[0] != "_"}
+    assert wanted - {"self", "add_variant"} <= named
+
+
+@pytest.mark.parametrize("command", ["run", "predict"])
+def test_the_commands_page_names_every_option(command, capsys):
+    with pytest.raises(SystemExit):
+        main([command, "--help"])
+    options = set(re.findall(r"--[a-z-]+", capsys.readouterr().out)) - {"--help"}
+    page = (ROOT / "docs" / "command.md").read_text(encoding="utf-8")
+    assert options and options <= set(re.findall(r"--[a-z-]+", page))
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 def test_links_lead_somewhere():
     for page in PAGES:
-        for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
-            assert (page.parent / link).exists(), f"{page.name}: {link}"
+        text = page.read_text(encoding="utf-8")
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+            target = page.parent / path if path else page
+            assert target.exists() and (not anchor or anchor in anchors(target)), (page, path, anchor)
