@@ -76,7 +76,8 @@ def test_the_readmes_commands_work(folder):
     """The tutorials run `nearkin run` in full, so here it only plans."""
     model = nearkin.study("data/penguins.csv", "species", scalers="standard", k=5).model
     model.save("results/penguins/model.npz")
-    assert len(found := commands("nearkin ", [ROOT / "README.md"])) == 3
+    found = commands("nearkin ", [ROOT / "README.md"])
+    assert len(found) == 3
     for command in found:
         if command[1] == "run":
             assert "write_report" in shell(shlex.join([*command, "--dry-run"]), folder)
@@ -89,7 +90,8 @@ def test_snakemake_commands_plan_their_jobs(folder):
     """The demo, the experiments and Slurm are run in full by their own tests."""
     checkout = copy_checkout(folder / "nearkin")
     (checkout / "mine.yaml").write_text(blocks("yaml")[0])
-    assert len(found := commands("./run snakemake")) > 5
+    found = commands("./run snakemake")
+    assert len(found) > 5
     for command in found:
         assert "load_data" in shell(shlex.join([*command[1:], "--dry-run"]), checkout)
 
@@ -148,4 +150,8 @@ def test_links_lead_somewhere():
         text = page.read_text(encoding="utf-8")
         for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
             target = page.parent / path if path else page
-            assert target.exists() and (not anchor or anchor in anchors(target)), (page, path, anchor)
+            assert target.exists() and (not anchor or anchor in anchors(target)), (
+                page,
+                path,
+                anchor,
+            )

@@ -23,7 +23,9 @@ def rearrange(figure: Figure) -> None:
     else:
         size = _stack(figure, panels) if panels else (WIDTH, figure.get_figheight())
     for heading in figure.texts:
-        heading.set(text=_wrapped(heading.get_text(), 38), size=min(11, heading.get_fontsize()))
+        heading.set(
+            text=textwrap.fill(heading.get_text(), 38), size=min(11, heading.get_fontsize())
+        )
         heading.set_x(WIDTH / 2 / size[0])  # a wider figure scrolls, and starts at its left
     legend_lines = _move_legends(figure, panels)
     figure.set_size_inches(size[0], size[1] + 0.22 * legend_lines)

@@ -1,5 +1,6 @@
 """The one look of every figure."""
 
+import textwrap
 from collections.abc import Iterable
 from typing import Any
 
@@ -14,6 +15,7 @@ MARKERS = "os^DvPX<>"
 ANSWER = "#D55E00"  # marks the answer to a figure's question
 MUTED = "#6B6B6B"
 SEQUENTIAL, DIVERGING = "Blues", "RdBu_r"
+_TITLE_LETTERS_AN_INCH = 9
 
 mpl.rcParams.update(
     {
@@ -43,7 +45,8 @@ def new_figure(
 ) -> tuple[Figure, list[Any]]:
     """A titled figure, and its axes row by row."""
     figure = Figure(figsize=size, layout="constrained")
-    figure.suptitle(title, wrap=True)
+    # matplotlib's own wrapping reads what lies between two dollar signs as a formula.
+    figure.suptitle(textwrap.fill(title, int(_TITLE_LETTERS_AN_INCH * size[0])))
     return figure, list(figure.subplots(rows, columns, squeeze=False, **shared).ravel())
 
 
