@@ -15,6 +15,7 @@ from in_memory import QUICK, study
 from project import DATA
 
 import nearkin
+from nearkin.common.words import round_percent
 
 pytestmark = pytest.mark.filterwarnings("ignore::nearkin.Caution")
 
@@ -95,8 +96,8 @@ def test_the_first_screen_answers_in_plain_words(awkward, browser):
     answer, (low, high) = page.inner_text(".answer"), summary["intervals"]["accuracy"]
     assert f"predicts {COLUMNS[2]} better than guessing" in answer and "F1 is a score" in answer
     assert (
-        f"Right for {summary['scores']['accuracy']:.0%} of 36 rows that it had not seen "
-        f"({low:.0%} to {high:.0%}), against 17% for always answering"
+        f"Right for {round_percent(summary['scores']['accuracy'])} of 36 rows that it had not seen "
+        f"({round_percent(low)} to {round_percent(high)}), against 17% for always answering"
     ) in answer
     assert "euclidean" not in answer.lower()
     box = page.locator(".answer").bounding_box()

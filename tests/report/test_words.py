@@ -29,6 +29,7 @@ def summary(verdict, accuracy, ends, score="f1"):
     [
         (("better", 0.9, (0.8, 0.95)), "better than guessing does."),
         (("better", 0.6, (0.5, 0.7)), "by F1, though not by accuracy."),
+        (("better", 0.72, (0.65, 0.78)), "by F1, though not clearly by accuracy."),
         (("unclear", 0.72, (0.6, 0.8)), "is not clearly better than guessing at y."),
         (("no_better", 0.9, (0.8, 0.95)), "but by F1 it is no better than guessing."),
         (("unclear", 0.9, (0.8, 0.95), "accuracy"), "but a stricter test does not confirm it."),

@@ -22,7 +22,7 @@ def alt_text(figure: Figure) -> str:
         parts += [f"{len(panels) - _MOST_PANELS} more panels follow"] * (len(panels) > _MOST_PANELS)
     parts += [f"The legend lists {_entries(legend)}" for legend in figure.legends]
     sentences = (" ".join(part.split()) for part in (figure.get_suptitle(), *parts) if part)
-    return " ".join(capital(text) + "." * (text[-1] not in ".?") for text in sentences)
+    return " ".join(text + "." * (text[-1] not in ".?") for text in sentences)
 
 
 def _entries(legend: Any) -> str:
@@ -58,4 +58,4 @@ def _panel(axes: Any, first: Any) -> str:
         words = f"{'points' if has_points else 'a plot'} of {y or 'values'} against {x or 'rows'}"
     if axes.get_legend():
         words += f", showing {_entries(axes.get_legend())}"
-    return f"{axes.get_title()}: {words}" if axes.get_title() else words
+    return f"{axes.get_title()}: {words}" if axes.get_title() else capital(words)

@@ -11,7 +11,7 @@ from matplotlib.ticker import FixedLocator, MaxNLocator
 WIDTH = 4.2  # inches; on the narrowest phones, 10-point letters are then 11 pixels tall
 _LINE = 42  # letters that fit across it
 _LETTER, _CELL = 0.075, 0.48  # inches for a letter of a label, and for a cell with a number
-_LEAST_PLOT, _TALLEST_PLOT = 2.2, 3.2
+_LEAST_PLOT, _TALLEST_PLOT = 1.6, 3.2
 
 
 def rearrange(figure: Figure) -> None:

@@ -24,9 +24,11 @@ def verdict(summary: Summary) -> str:
     ends, baseline = summary["intervals"][plain.name], summary["baseline"][plain.name]
     looks_better = ends[0] is not None and min(plain.sign * (end - baseline) for end in ends) > 0
     if found == "better":
-        looks_worse = plain.sign * (summary["scores"][plain.name] - baseline) <= 0
-        by = f" by {SCORES[summary['score']].title}, though not by {plain.title}" * looks_worse
-        return f"The model predicts {target} better than guessing does{by}."
+        claim = f"The model predicts {target} better than guessing does"
+        if looks_better or summary["score"] == plain.name or ends[0] is None:
+            return f"{claim}."
+        clearly = "clearly " * (plain.sign * (summary["scores"][plain.name] - baseline) > 0)
+        return f"{claim} by {SCORES[summary['score']].title}, though not {clearly}by {plain.title}."
     if not looks_better:
         return f"The model {_VERDICTS[found]} guessing at {target}."
     if summary["score"] == plain.name or _has_many_twins(summary):
@@ -56,6 +58,11 @@ def about_the_test(summary: Summary) -> str:
     )
 
 
+def _quoted(name: str) -> str:
+    """A class of several words would run into the sentence around it."""
+    return f"“{name}”" if " " in name else name
+
+
 def _likely(summary: Summary, score: str, spell: Any) -> str:
     low, high = summary["intervals"][score]
     return "" if low is None else f" ({spell(low)} to {spell(high)})"
@@ -71,7 +78,7 @@ def how_good(summary: Summary) -> str:
         return (
             f"Right for {round_percent(scores['accuracy'])} of {rows}"
             f"{_likely(summary, 'accuracy', round_percent)}, against "
-            f"{round_percent(baseline['accuracy'])} for always answering {commonest}."
+            f"{round_percent(baseline['accuracy'])} for always answering {_quoted(commonest)}."
         )
     return (
         f"Off by {amount(scores['mae'])} on average{_likely(summary, 'mae', amount)} for {rows}, "
@@ -94,11 +101,11 @@ def about_the_score(summary: Summary) -> str:
     if name in ("accuracy", "mae") or summary["scores"][name] is None:
         return ""
     title, positive = SCORES[name].title, summary.get("positive")
-    about = f" for the class {positive}" if positive is not None and name != "error" else ""
-    always = answer if isinstance(answer, str) else amount(answer)
+    about = f" for the class {_quoted(positive)}" if positive is not None and name != "error" else ""
+    always = _quoted(answer) if isinstance(answer, str) else amount(answer)
     baseline = summary["baseline"][name]
-    if name == "r2" and baseline is not None:
-        baseline = round(baseline, 2) + 0.0  # a constant's R² is 0 but for chance
+    if name == "r2" and abs(baseline or 0) < 0.005:
+        baseline = 0  # a constant's R² is 0 but for chance
     return (
         f"Its {title}{about} is {number(summary['scores'][name])}{_likely(summary, name, number)}, "
         f"against {number(baseline)} for always answering {always}. "
@@ -122,8 +129,10 @@ def about_the_classes(summary: Summary, classes: Sequence[Mapping[str, str]]) ->
     row = min(known, key=lambda row: float(row["recall"]))
     found = round_percent(float(row["recall"]))
     if positive is None:
-        weakest = f"It is weakest on the class {row['class']}, of whose rows it finds {found}."
+        name = _quoted(row["class"])
+        weakest = f"It is weakest on the class {name}, of whose rows it finds {found}."
         return weakest if float(row["recall"]) < 1 else ""
+    positive = _quoted(positive)
     if row["precision"] in ("", "nan"):
         return f"It never answers {positive}."
     return (
