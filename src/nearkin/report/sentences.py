@@ -101,7 +101,9 @@ def about_the_score(summary: Summary) -> str:
     if name in ("accuracy", "mae") or summary["scores"][name] is None:
         return ""
     title, positive = SCORES[name].title, summary.get("positive")
-    about = f" for the class {_quoted(positive)}" if positive is not None and name != "error" else ""
+    about = (
+        f" for the class {_quoted(positive)}" if positive is not None and name != "error" else ""
+    )
     always = _quoted(answer) if isinstance(answer, str) else amount(answer)
     baseline = summary["baseline"][name]
     if name == "r2" and abs(baseline or 0) < 0.005:
