@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from in_memory import QUICK, study
+from real_data import real
 from scipy import stats
 from sklearn import metrics
 
@@ -221,3 +222,7 @@ def test_codes_are_classified_and_counts_regressed(name, make, task):
     x = rng.normal(size=600)
     found, reason = task_of(memory_table(pd.DataFrame({"x": x, name: make(rng, x)}), "t"), name)
     assert found == task and reason.startswith(f"'{name}' holds")
+
+
+def test_a_good_model_with_some_twins_is_called_better():
+    assert study(real("everyday/titanic.csv"), "Survived", **QUICK).summary["verdict"] == "better"

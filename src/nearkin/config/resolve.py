@@ -65,7 +65,8 @@ def _cluster_scaler(data: Description) -> str:
 
 def _default_grid(data: Description) -> dict[str, Any]:
     if data.is_sparse:
-        scalers = ["standard", "standard+tfidf"] if data.numeric else ["none", "tfidf"]
+        beside_numbers = ["standard", "standard+tfidf", "standard+tfidf+correlation"]
+        scalers = beside_numbers if data.numeric else ["none", "tfidf"]
         distances = ["cosine", "euclidean"]
     elif len(data.numeric) >= _WIDE_COLUMNS:
         scalers, distances = ["none", "standard", "nca"], ["euclidean", "cosine"]

@@ -55,8 +55,11 @@ def evaluate(
 
     fresh = np.flatnonzero(~copies_training_row(dataset.features, splits))
     are_copies = len(fresh) < len(splits.held) and equal_means_copied(dataset.features)
-    # Finding a row's own copy is no skill, so copies have no say in the verdict.
-    judged = replace(resampling, rows=fresh) if are_copies else resampling
+    without = scoring.without_duplicates(outcome, fresh)
+    # Finding a row's own copy is no skill, so copies that raise the score get no say.
+    fresh_score = without["scores"].get(score, np.nan) if without else np.nan
+    is_no_worse = SCORES[score].sign * (fresh_score - scoring.score(score, outcome)) >= 0
+    judged = replace(resampling, rows=fresh) if are_copies and not is_no_worse else resampling
     chosen_among = 1 if design.test else chosen.validation.settings
     first_repeat = splits.held.rows[held_out.by_repeat.part == 0]
     others = {name: held_out.outcome(rivals.prediction(name)) for name in rivals.answers}
@@ -82,7 +85,7 @@ def evaluate(
         splits=len(splits),
         repeats=len(splits.folds),
         validation=chosen.validation,
-        without_duplicates=scoring.without_duplicates(outcome, fresh),
+        without_duplicates=without,
         cautions=[],
         chosen_by=chosen.chosen_by,
         rivals={name: scoring.scores(other) for name, other in others.items()},

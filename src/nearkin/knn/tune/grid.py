@@ -26,6 +26,7 @@ Row = dict[str, Any]  # of tuning.csv
 SearchesBy = Callable[[str, str], Searches]  # by distance and part
 
 _ROUNDING = 1e-12
+_AMPLE_K = 128  # more neighbours than this change little
 
 
 def _weights_for(distance: str, settings: TuneSettings) -> list[str]:
@@ -66,9 +67,7 @@ def tune(dataset: Dataset, design: Design, searches: SearchesBy, settings: TuneS
     scores = np.array([merits[candidate] for candidate in candidates])
     best = candidates[_first_best(scores.mean(axis=1), chosen_by)]
     by_split = [candidates[_first_best(within, chosen_by)] for within in scores.T]
-    # Under these weights distant rows hardly count, so more of them would change little.
-    fades = best.weights in ("softmax", "inverse_square")
-    if best.k == settings.k[-1] and len(settings.k) > 2 and not fades:
+    if best.k == settings.k[-1] < min(_AMPLE_K, dataset.description.rows / 5) and len(ks) > 2:
         notes.append(f"The best k is the largest tried, {best.k}. A larger one may do better.")
     is_repeated = len(splits.folds) > splits.outer[-1] + 1
     std_over = "rows" if splits.leaves_one_out else "repeats" if is_repeated else "folds"
