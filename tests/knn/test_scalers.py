@@ -202,3 +202,13 @@ def test_log_takes_only_the_skewed_columns_and_allows_zeros():
     rows = scaled("log", dataset_of(numbers, normal[:, 0]), np.arange(400))
     assert (rows[:, 0] == numbers[:, 0]).all() and np.isfinite(rows).all()
     assert np.ptp(rows[:, 1] - normal[:, 1]) < 1e-4 and rows[:, 2].max() < 10 < numbers[:, 2].max()
+
+
+def test_many_indicators_are_searched_as_the_same_rows_in_sparse_form():
+    codes = (np.arange(3600) % 300).astype(np.int32)[:, None]
+    dataset = dataset_of(
+        np.random.default_rng(0).normal(size=(3600, 2)), np.arange(3600) % 2, codes
+    )
+    fitted = fit_scaler("standard+correlation", dataset, np.arange(3600))
+    rows = fitted.for_search(dataset.features)
+    assert rows.nnz <= 3 * 3600 and (rows.toarray() == fitted.apply(dataset.features)).all()

@@ -27,6 +27,7 @@ Slice = TypeVar("Slice")
 
 _WIDE_COLUMNS = 200
 _MANY_ROWS = 50_000
+_MOST_BOOSTED_LEVELS = 500
 _KS = (1, 3, 5, 7, 9, 11, 15, 21, 29, 45, 75, 128)
 _MOST_LEARNT_MAPS, _MOST_RIVAL_FITS, _MOST_BOOSTED_CLASSES = 100, 25, 10
 
@@ -101,7 +102,9 @@ def _default_rivals(data: Description, splits: float) -> list[str]:
         or splits > _MOST_RIVAL_FITS
     ):
         return ["none"]
-    return ["linear", "boosting"] if len(data.classes) <= _MOST_BOOSTED_CLASSES else ["linear"]
+    levels = sum(map(len, data.levels.values()))
+    is_slow = len(data.classes) > _MOST_BOOSTED_CLASSES or levels > _MOST_BOOSTED_LEVELS
+    return ["linear"] if is_slow else ["linear", "boosting"]
 
 
 def as_written(config: StudyConfig) -> dict[str, Any]:

@@ -69,7 +69,7 @@ class KnnModel(Model):
     def _index(self) -> Any:
         from nearkin.engine.search.index import Index  # here, so that fitting needs no Numba
 
-        references = self.scaler.apply(self.features.take(self.arrays["order"]))
+        references = self.scaler.for_search(self.features.take(self.arrays["order"]))
         if isinstance(references, np.ndarray):
             references.flags.writeable = False  # it is our own copy, so the index need make none
         return Index(references, DISTANCES[self.setting.distance].searched_as, p=self.setting.p)
@@ -83,7 +83,7 @@ class KnnModel(Model):
     def search(self, features: Features, depth: int | None = None) -> Neighbours:
         """The nearest labelled rows: k of them, unless `depth` says otherwise."""
         lacks_medians = not len(self.scaler.encoder.medians) and np.isnan(features.numbers).any()
-        scaled = (self._scaler_for_blanks if lacks_medians else self.scaler).apply(features)
+        scaled = (self._scaler_for_blanks if lacks_medians else self.scaler).for_search(features)
         depth = depth or self.setting.k
         return search_in_blocks(self._index.nearest, scaled, self.arrays["order"], depth)
 

@@ -54,7 +54,9 @@ def rank_columns(
     queries = Queries(np.resize(rng.permutation(held), count), np.zeros(count, int))
     best, order = own.by_split[0], tie_order(len(trains), settings.ties, settings.seed)
     rows = order[trains[order]]
-    scale = fit_scaler(best.scaler, dataset, np.sort(rows), settings.min_count, settings.seed).apply
+    scale = fit_scaler(
+        best.scaler, dataset, np.sort(rows), settings.min_count, settings.seed
+    ).for_search
     index = Index(
         scale(dataset.features.take(rows)), DISTANCES[best.distance].searched_as, p=settings.p
     )

@@ -15,6 +15,7 @@ from nearkin.methods.scalers.basic import Training
 from nearkin.methods.scalers.encoding import Encoded, Encoder, fit_encoder
 from nearkin.methods.scalers.steps import steps_of
 
+_MANY_INDICATORS, _ROWS_IN_CACHE = 200, 500
 _CELLS_IN_BLOCK = 4_000_000
 
 
@@ -31,6 +32,19 @@ class Scaler:
         if self.name == "none" and is_plain:
             return features.numbers
         return self.encode(features).matrix()
+
+    def for_search(self, features: Features) -> Any:
+        """The same rows, as a CSR matrix if they are mostly the zeros of one-hot columns."""
+        filled = features.numbers.shape[1] + features.categories.shape[1]
+        is_sparse = self.encoder.indicators > max(_MANY_INDICATORS, 20 * filled)
+        if not is_sparse or features.counts is not None or steps_of(self.name)[-1].comes_last:
+            return self.apply(features)
+        from scipy.sparse import vstack  # here, so that other tables skip the import
+
+        # In blocks that stay in the cache, so that the dense form is never held whole.
+        starts = range(0, max(1, len(features)), _ROWS_IN_CACHE)
+        blocks = (self.apply(features.take(slice(i, i + _ROWS_IN_CACHE))) for i in starts)
+        return vstack(list(map(_compressed, blocks)), format="csr")
 
     def encode(self, features: Features) -> Encoded:
         rows = self.encoder.apply(features)
@@ -51,6 +65,15 @@ class Scaler:
     def from_arrays(cls, name: str, arrays: dict[str, np.ndarray]) -> Scaler:
         encoder = Encoder(**{f.name: arrays[f.name] for f in fields(Encoder) if f.name in arrays})
         return cls(name, encoder, [arrays[f"step_{i}"] for i in range(len(steps_of(name)))])
+
+
+def _compressed(block: np.ndarray) -> Any:
+    """A dense block as CSR. Finding the non-zeros in a mask is the quick way."""
+    from scipy.sparse import csr_array
+
+    rows, columns = np.divmod(cells := np.flatnonzero(block != 0), block.shape[1])
+    starts = np.searchsorted(rows, np.arange(len(block) + 1))
+    return csr_array((block.ravel()[cells], columns, starts), block.shape)
 
 
 def learns_nothing(name: str, description: Description) -> bool:
