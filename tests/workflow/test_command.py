@@ -92,6 +92,8 @@ def test_a_killed_run_is_resumed_but_a_live_one_keeps_its_lock(tmp_path):
     dry = nearkin_in(tmp_path, *arguments, "--dry-run")
     assert dry.returncode == 0 and "load_data" in dry.stdout
     assert not (tmp_path / "results/wine/dataset").exists()
+    with (tmp_path / "wine.nearkin.yaml").open("a") as config:
+        config.write("    scalers: standard\n    distances: euclidean\n    rivals: none\n")
     run = subprocess.Popen(
         [NEARKIN, *arguments], cwd=tmp_path, stderr=subprocess.DEVNULL, start_new_session=True
     )

@@ -10,6 +10,7 @@ from project import DATA, Project
 from real_data import ROOT
 
 import nearkin
+from nearkin.common.words import number
 
 pytestmark = pytest.mark.slow
 
@@ -55,20 +56,21 @@ def test_the_index_tells_each_answer_and_every_report_leads_back(demo, browser):
         assert page.locator(".answer strong").first.inner_text() in entry
         assert all(caution in entry for caution in summary["cautions"])
         if summary["task"] != "cluster":
-            assert f"{summary['scores'][summary['score']]:.3f}" in page.inner_text(".answer")
+            assert f"is {number(summary['scores'][summary['score']])} (" in page.inner_text(
+                ".answer"
+            )
             assert summary["target"] in entry and "that it had not seen" in entry
         assert str(ROOT) not in page.content() and str(demo.folder) not in page.content()
         page.get_by_text("All studies").click()
         assert page.url == index.url
 
 
-def test_the_reports_config_reproduces_its_study(demo, browser, tmp_path):
+def test_the_reports_config_reproduces_its_study(demo, browser, monkeypatch):
+    monkeypatch.chdir(DATA)
     for name in ("wine_alcohol", "wine_clusters"):
         config = visit(browser, demo.results / name / "report.html").locator("pre").inner_text()
-        again = Project(tmp_path / name)
-        (again.folder / "wine.csv").symlink_to(DATA / "wine.csv")
-        again.build(yaml.safe_load(config)["studies"])
-        assert again.summary(name) == demo.summary(name)
+        again = nearkin.study(**yaml.safe_load(config)["studies"][name], progress=False)
+        assert again.summary == demo.summary(name)
 
 
 def test_snakemakes_own_report_has_captions_and_categories(demo):
@@ -78,7 +80,8 @@ def test_snakemakes_own_report_has_captions_and_categories(demo):
 
 def test_a_model_predicts_from_python_and_refuses_other_files(demo):
     model = nearkin.load_model(demo.results / "topics" / "model.npz")
-    assert set(model.explain(["nothing known here"])) >= {"row", "predicted", "neighbours"}
+    with pytest.warns(nearkin.Caution, match="knows no word"):
+        assert set(model.explain(["nothing known here"])) >= {"row", "predicted", "neighbours"}
     for other in (DATA / "wine.csv", demo.results / "topics" / "splits.npz"):
         with pytest.raises(ValueError, match="not a nearkin model"):
             nearkin.load_model(other)

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import yaml
 from project import DATA, copy_checkout
@@ -17,6 +18,7 @@ import nearkin
 from nearkin.api.cluster import ClusterResult
 from nearkin.api.knn import KnnResult
 from nearkin.cli.main import main
+from nearkin.config.parse import parse_config
 from nearkin.estimators import KMeans, KnnClassifier, KnnRegressor
 from nearkin.model.knn import KnnModel
 
@@ -93,6 +95,9 @@ def test_snakemake_commands_plan_their_jobs(folder):
     found = commands("./run snakemake")
     assert len(found) > 5
     for command in found:
+        if command[-1].startswith("config/experiments/"):
+            assert parse_config(yaml.safe_load((checkout / command[-1]).read_bytes()))
+            continue
         assert "load_data" in shell(shlex.join([*command[1:], "--dry-run"]), checkout)
 
 
@@ -101,6 +106,8 @@ def test_snakemake_commands_plan_their_jobs(folder):
 def test_configs_run(folder, block):
     if "AirQualityUCI.csv" in block:
         (folder / "AirQualityUCI.csv").symlink_to(real("everyday/AirQualityUCI.csv"))
+    if "genes.csv" in block:  # any table with its samples in columns
+        pd.read_csv(DATA / "wine.csv").T.add_prefix("sample_").to_csv("genes.csv")
     for settings in yaml.safe_load(block)["studies"].values():
         assert nearkin.study(**settings, progress=False).summary["rows"] > 100
 

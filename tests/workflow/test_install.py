@@ -48,7 +48,10 @@ def test_an_installed_package_runs_with_the_checkout_gone(tmp_path, way):
     if way == "git":  # it holds the same files, so planning a run is proof enough
         assert "fit_kmeans" in call(nearkin, "run", penguins, "--dry-run", cwd=work)
         return
-    assert "F1" in call(nearkin, "run", penguins, "--target", "species", cwd=work)
+    study = {"task": "classify", "data": str(penguins), "target": "species", "rivals": "none"}
+    study |= {"scalers": "standard", "distances": "euclidean"}
+    (work / "mine.yaml").write_text(yaml.safe_dump({"studies": {"penguins": study}}))
+    assert "F1" in call(nearkin, "run", "--configfile", "mine.yaml", cwd=work)
     assert (work / "results" / "penguins" / "report.html").exists()
     assert "Gentoo" in call(nearkin, "predict", "results/penguins", penguins, cwd=work)
 

@@ -4,17 +4,17 @@ from typing import Any
 
 from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
-from matplotlib.ticker import FixedLocator
 
 from nearkin.common.errors import listing
 from nearkin.common.words import capital, number
+from nearkin.figures.style import is_picture, tick_names
 
 _MOST_PANELS, _MOST_NAMED, _MOST_CELLS = 4, 6, 16
 
 
 def alt_text(figure: Figure) -> str:
     panels = [a for a in figure.axes if a.has_data() and a.get_label() != "<colorbar>"]
-    if panels and all(a.images and not (a.axison and len(a.get_xticks())) for a in panels):
+    if panels and all(map(is_picture, panels)):
         titles = [axes.get_title() for axes in panels if axes.get_title()]
         parts = [f"{len(panels)} small pictures, titled {listing(titles, 2 * _MOST_NAMED)}"]
     else:
@@ -29,24 +29,19 @@ def _entries(legend: Any) -> str:
     return listing((text.get_text() for text in legend.get_texts()), _MOST_NAMED)
 
 
-def _names(axis: Any) -> list[str]:
-    is_named = isinstance(axis.get_major_locator(), FixedLocator)
-    return [label.get_text() for label in axis.get_ticklabels()] if is_named else []
-
-
 def _panel(axes: Any, first: Any) -> str:
     x, y = axes.get_xlabel(), axes.get_ylabel() or first.get_ylabel()
     bars: Any = next((own for own in axes.containers if isinstance(own, BarContainer)), None)
     if bars:
         is_flat = bars.orientation == "horizontal"
-        names, words = _names(axes.yaxis if is_flat else axes.xaxis), "bars"
+        names, words = tick_names(axes.yaxis if is_flat else axes.xaxis), "bars"
         if len(names) == len(bars):
             lengths = (f"{n} {number(v)}" for n, v in zip(names, bars.datavalues, strict=True))
             words += f" of {(x if is_flat else y) or 'values'}: {listing(lengths, _MOST_NAMED)}"
         else:
             words += f" of {x} by {y}" if is_flat else f" of {y} by {x}"
-    elif axes.images and (rows := _names(axes.yaxis)):
-        words, columns = f"a grid of {y or 'rows'} by {x or 'columns'}", _names(axes.xaxis)
+    elif axes.images and (rows := tick_names(axes.yaxis)):
+        words, columns = f"a grid of {y or 'rows'} by {x or 'columns'}", tick_names(axes.xaxis)
         if 0 < len(axes.texts) <= _MOST_CELLS:
             places = ((*map(round, text.get_position()), text.get_text()) for text in axes.texts)
             cells = (f"{rows[row]} and {columns[column]}, {cell}" for column, row, cell in places)

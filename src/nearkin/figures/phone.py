@@ -6,7 +6,9 @@ from itertools import pairwise
 from typing import Any
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import FixedLocator, MaxNLocator
+from matplotlib.ticker import MaxNLocator
+
+from nearkin.figures.style import is_picture, tick_names
 
 WIDTH = 4.2  # inches; on the narrowest phones, 10-point letters are then 11 pixels tall
 _LINE = 42  # letters that fit across it
@@ -18,7 +20,7 @@ def rearrange(figure: Figure) -> None:
     for spare in [axes for axes in figure.axes if not (axes.axison or axes.has_data())]:
         spare.remove()
     panels = [axes for axes in figure.axes if axes.get_label() != "<colorbar>"]
-    if panels and all(map(_is_picture, panels)):
+    if panels and all(map(is_picture, panels)):
         size = _reflow_pictures(figure, panels)
     else:
         size = _stack(figure, panels) if panels else (WIDTH, figure.get_figheight())
@@ -30,10 +32,6 @@ def rearrange(figure: Figure) -> None:
     legend_lines = _move_legends(figure, panels)
     figure.set_size_inches(size[0], size[1] + 0.22 * legend_lines)
     figure.set_layout_engine("constrained", h_pad=0.08)
-
-
-def _is_picture(axes: Any) -> bool:
-    return bool(axes.images) and not (axes.axison and len(axes.get_xticks()))
 
 
 def _wrapped(text: str, width: int) -> str:
@@ -59,10 +57,12 @@ def _reflow_pictures(figure: Figure, panels: list[Any]) -> tuple[float, float]:
 
 def _stack(figure: Figure, panels: list[Any]) -> tuple[float, float]:
     height, width = (figure.get_figheight() - 0.5) / panels[0].get_gridspec().nrows, WIDTH
-    if not any(_names(axes.yaxis) for axes in panels):
-        height = min(height, _TALLEST_PLOT + 1.0 * any(_names(axes.xaxis) for axes in panels))
+    if not any(tick_names(axes.yaxis) for axes in panels):
+        height = min(height, _TALLEST_PLOT + 1.0 * any(tick_names(axes.xaxis) for axes in panels))
     for axes in panels:
-        letters = max((len(line) for n in _names(axes.yaxis) for line in n.split("\n")), default=5)
+        letters = max(
+            (len(line) for n in tick_names(axes.yaxis) for line in n.split("\n")), default=5
+        )
         plot = _LEAST_PLOT
         if axes.images and axes.texts:  # the cells hold their numbers, so the colours need no key
             plot = _CELL * axes.images[0].get_array().shape[1]
@@ -72,7 +72,7 @@ def _stack(figure: Figure, panels: list[Any]) -> tuple[float, float]:
             if axes.get_aspect() == 1:
                 plot, height = 0.6 * plot, min(height, max(0.6 * plot, 2.6) + 1.3)
         elif axes.images:
-            plot = max(plot, 0.11 * len(_names(axes.xaxis)) + 0.8)
+            plot = max(plot, 0.11 * len(tick_names(axes.xaxis)) + 0.8)
         width = max(width, 0.4 + _LETTER * letters + plot)
         line = _LINE - max(0, letters - 8) * (width == WIDTH)
         axes.title.set_text(_wrapped(axes.get_title(), max(line, 24) if width == WIDTH else 28))
@@ -88,18 +88,12 @@ def _stack(figure: Figure, panels: list[Any]) -> tuple[float, float]:
     return width, 0.6 + height * len(panels)
 
 
-def _names(axis: Any) -> list[str]:
-    """The labels of an axis of names. An axis of numbers has none."""
-    is_named = isinstance(axis.get_major_locator(), FixedLocator)
-    return [label.get_text() for label in axis.get_ticklabels()] if is_named else []
-
-
 def _fit_ticks(axis: Any, inches: float) -> None:
     labels = axis.get_ticklabels()
     widths = [_LETTER * (1 + max(map(len, label.get_text().split("\n")))) for label in labels]
     if all((one + other) / 2 * len(labels) <= inches for one, other in pairwise(widths)):
         return
-    if _names(axis):
+    if tick_names(axis):
         for label in labels:
             label.set(rotation=45 if len(labels) < 12 else 90, ha="right", rotation_mode="anchor")
     elif axis.get_scale() == "linear" and isinstance(axis.get_major_locator(), MaxNLocator):
@@ -129,7 +123,9 @@ def _move_legends(figure: Figure, panels: list[Any]) -> int:
         if owner is figure or is_alone:
             figure.legend(handles, labels, loc="outside lower center", **look)
         else:
-            below = 7.5 if _names(owner.xaxis) else 4.2  # in letters, to clear the axis's labels
+            below = (
+                7.5 if tick_names(owner.xaxis) else 4.2
+            )  # in letters, to clear the axis's labels
             place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": below}
             owner.legend(handles, labels, **place, **look)
         lines += math.ceil(len(labels) / across)

@@ -8,6 +8,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+from matplotlib.ticker import FixedLocator
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#8C8C8C")
@@ -95,6 +96,16 @@ def line_count(names: Iterable[str]) -> int:
 
 def line_length(names: Iterable[str]) -> int:
     return max((len(line) for name in names for line in name.split("\n")), default=0)
+
+
+def tick_names(axis: Any) -> list[str]:
+    """The labels of an axis of names. An axis of numbers has none."""
+    is_named = isinstance(axis.get_major_locator(), FixedLocator)
+    return [label.get_text() for label in axis.get_ticklabels()] if is_named else []
+
+
+def is_picture(axes: Any) -> bool:
+    return bool(axes.images) and not (axes.axison and len(axes.get_xticks()))
 
 
 def thinned(count: int, most: int = 5000) -> np.ndarray:
