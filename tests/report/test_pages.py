@@ -36,11 +36,12 @@ def saved(result, folder):
 
 
 def without_examples(result, folder):
-    result.config = result.config.model_copy(update={"examples": False})
-    try:
+    """The page again with `examples: false`, over the figures that were drawn already."""
+    shutil.copytree(result.path.parent, folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(result, "config", result.config.model_copy(update={"examples": False}))
+        patch.setattr("nearkin.figures.draw.draw_figures", lambda *arguments: None)
         return result.save(folder).read_text(encoding="utf-8")
-    finally:
-        result.config = result.config.model_copy(update={"examples": True})
 
 
 @pytest.fixture(scope="module")
@@ -163,9 +164,10 @@ def test_suspects_show_their_text_without_contact_details(tmp_path):
 
 def test_without_examples_a_cluster_of_one_row_is_not_described(tmp_path):
     rows = np.vstack([np.random.default_rng(0).normal(size=(60, 2)), [[7654, 0]]])
-    result = study(pd.DataFrame(rows, columns=["a", "b"]), None, k=2, scaler="none")
-    assert re.search("7,?654", result._repr_html_())
-    page = re.sub(r"base64,[^\"]*", "", without_examples(result, tmp_path))
+    frame, settings = pd.DataFrame(rows, columns=["a", "b"]), {"k": 2, "scaler": "none"}
+    assert re.search("7,?654", study(frame, None, **settings)._repr_html_())
+    page = saved(study(frame, None, examples=False, **settings), tmp_path).page
+    page = re.sub(r"base64,[^\"]*", "", page)
     assert "It is a single row" in page and not re.search("7,?654", page)
 
 

@@ -1,5 +1,6 @@
 """`nearkin run`, as a user types it."""
 
+import logging
 import os
 import shutil
 import signal
@@ -13,11 +14,14 @@ import psutil
 import pytest
 import yaml
 from project import DATA
+from snakemake_interface_logger_plugins.common import LogEvent
 
 import nearkin
 from nearkin.cli.starter import config_for
 from nearkin.common.errors import InputError
 from nearkin.jobs.locks import clear_dead_locks
+from nearkin.jobs.script import FAILURE
+from nearkin.jobs.terminal import Terminal
 
 NEARKIN = Path(sys.executable).with_name("nearkin")
 NO_CHOICES = {"target": None, "labels": None, "task": None, "name": None}
@@ -73,6 +77,18 @@ def test_an_edited_config_is_used_and_never_overwritten(tmp_path):
     with pytest.raises(InputError, match=r"has your edits.*target island"):
         start("island")
     assert config.read_text() == edited
+
+
+def test_a_job_that_leaves_no_cause_keeps_snakemakes_own_error(tmp_path):
+    (tmp_path / "explained.log").write_text(f"{FAILURE}study wine: no such column\n")
+    (tmp_path / "killed.log").touch()
+    terminal = Terminal(False, list)
+
+    def is_shown(log):
+        facts = {"msg": "Error in rule", "event": LogEvent.JOB_ERROR, "log": [tmp_path / log]}
+        return terminal.filter(logging.makeLogRecord(facts))
+
+    assert is_shown("killed.log") and not is_shown("explained.log")
 
 
 def test_mistakes_are_a_line(tmp_path):
