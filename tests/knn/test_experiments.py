@@ -112,12 +112,12 @@ def test_two_gaussians(project):
     assert "regions" in drawn(project, "two_gaussians") & drawn(project, "two_gaussians_cosine")
     found = project.table("two_gaussians", "variants").set_index(["setting", "value"])["validation"]
     for separation in (0.5, 1, 2, 4):  # the best that any classifier can do
-        assert found["data.separation", separation] == pytest.approx(
+        assert found["data.separation", str(separation)] == pytest.approx(
             norm.cdf(separation / 2**0.5), abs=0.04
         )
     assert (
         project.summary("two_gaussians_cosine")["scores"]["accuracy"]
-        < found["data.rows", 400] - 0.03
+        < found["data.rows", "400"] - 0.03
     )
 
 
