@@ -110,13 +110,13 @@ def contest(data: Callable[[], Any], way: str) -> Contest:
 CASES = [
     Case(
         "study-digits-grid",
-        "`snakemake` to summary.json: digits, 450 settings, 5 folds",
+        "`snakemake` to summary.json on the digits, 450 settings, against GridSearchCV",
         partial(contest, digits, "grid_search"),
         10,
     ),
     Case(
         "study-digits-script",
-        "The same study, against a tuned script",
+        "`snakemake` to summary.json on the digits, 450 settings, against a tuned script",
         partial(contest, digits, "one_search"),
         1,
     ),
