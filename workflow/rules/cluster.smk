@@ -7,9 +7,9 @@ rule fit_scaler:
         settings("fit_scaler", stage.ClusterScaleSettings),
         files(*DATASET),
     output:
-        CLUSTER + "/scaler.npz",
+        f"{CLUSTER}/scaler.npz",
     log:
-        CLUSTER + "/logs/fit_scaler.log",
+        f"{CLUSTER}/logs/fit_scaler.log",
     conda:
         ENVIRONMENT
     resources:
@@ -24,9 +24,9 @@ rule fit_kmeans:
         settings("fit_kmeans", stage.SweepSettings, needs.for_kmeans),
         files(*DATASET, "scaler.npz"),
     output:
-        CLUSTER + "/kmeans/trials_{shard}.npz",
+        f"{CLUSTER}/kmeans/trials_{{shard}}.npz",
     log:
-        CLUSTER + "/logs/fit_kmeans.{shard}.log",
+        f"{CLUSTER}/logs/fit_kmeans.{{shard}}.log",
     wildcard_constraints:
         shard=r"\d+",
     conda:
@@ -44,14 +44,14 @@ rule choose_k:
         settings("choose_k"),
         shards("kmeans/trials_{}.npz", needs.for_kmeans),
     output:
-        CLUSTER + "/elbow.csv",
-        CLUSTER + "/restarts.csv",
-        CLUSTER + "/convergence.csv",
-        CLUSTER + "/silhouettes.csv",
-        CLUSTER + "/kmeans/centroids.npz",
-        CLUSTER + "/kmeans/choice.json",
+        f"{CLUSTER}/elbow.csv",
+        f"{CLUSTER}/restarts.csv",
+        f"{CLUSTER}/convergence.csv",
+        f"{CLUSTER}/silhouettes.csv",
+        f"{CLUSTER}/kmeans/centroids.npz",
+        f"{CLUSTER}/kmeans/choice.json",
     log:
-        CLUSTER + "/logs/choose_k.log",
+        f"{CLUSTER}/logs/choose_k.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -65,17 +65,17 @@ rule profile_clusters:
         settings("profile_clusters"),
         files(*DATASET, "scaler.npz", "kmeans/centroids.npz", "kmeans/choice.json"),
     output:
-        CLUSTER + "/clusters.csv",
-        CLUSTER + "/centroids.csv",
-        CLUSTER + "/profiles.csv",
-        CLUSTER + "/traits.csv",
-        CLUSTER + "/categories.csv",
-        CLUSTER + "/top_words.csv",
-        CLUSTER + "/typical_rows.csv",
-        CLUSTER + "/projection.csv",
-        CLUSTER + "/summary.json",
+        f"{CLUSTER}/clusters.csv",
+        f"{CLUSTER}/centroids.csv",
+        f"{CLUSTER}/profiles.csv",
+        f"{CLUSTER}/traits.csv",
+        f"{CLUSTER}/categories.csv",
+        f"{CLUSTER}/top_words.csv",
+        f"{CLUSTER}/typical_rows.csv",
+        f"{CLUSTER}/projection.csv",
+        f"{CLUSTER}/summary.json",
     log:
-        CLUSTER + "/logs/profile_clusters.log",
+        f"{CLUSTER}/logs/profile_clusters.log",
     conda:
         ENVIRONMENT
     resources:

@@ -7,9 +7,9 @@ rule check_study:
         settings("check_study", stage.CheckSettings),
         files(*DATASET, "splits.npz"),
     output:
-        KNN + "/checks.json",
+        f"{KNN}/checks.json",
     log:
-        KNN + "/logs/check_study.log",
+        f"{KNN}/logs/check_study.log",
     priority: 1
     conda:
         ENVIRONMENT
@@ -25,9 +25,9 @@ rule search_test:
         settings("search_test", stage.ScoredSettings, needs.for_scoring),
         files(*DATASET, "splits.npz", "choice.json"),
     output:
-        KNN + "/test/neighbours_{shard}.npz",
+        f"{KNN}/test/neighbours_{{shard}}.npz",
     log:
-        KNN + "/logs/search_test.{shard}.log",
+        f"{KNN}/logs/search_test.{{shard}}.log",
     wildcard_constraints:
         shard=r"\d+",
     conda:
@@ -47,10 +47,10 @@ rule evaluate_choice:
         of_study(rival_answers),
         shards("test/neighbours_{}.npz", needs.for_scoring),
     output:
-        KNN + "/summary.json",
-        KNN + "/predictions.csv",
+        f"{KNN}/summary.json",
+        f"{KNN}/predictions.csv",
     log:
-        KNN + "/logs/evaluate_choice.log",
+        f"{KNN}/logs/evaluate_choice.log",
     conda:
         ENVIRONMENT
     resources:
@@ -65,13 +65,13 @@ rule tabulate_classes:
         settings("tabulate_classes"),
         files("summary.json", "predictions.csv"),
     output:
-        CLASSIFY + "/classes.csv",
-        CLASSIFY + "/confusion.csv",
-        CLASSIFY + "/curves.csv",
-        CLASSIFY + "/calibration.csv",
-        CLASSIFY + "/gains.csv",
+        f"{CLASSIFY}/classes.csv",
+        f"{CLASSIFY}/confusion.csv",
+        f"{CLASSIFY}/curves.csv",
+        f"{CLASSIFY}/calibration.csv",
+        f"{CLASSIFY}/gains.csv",
     log:
-        CLASSIFY + "/logs/tabulate_classes.log",
+        f"{CLASSIFY}/logs/tabulate_classes.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -86,10 +86,10 @@ rule cross_check:
         files(*DATASET, "splits.npz", "choice.json"),
         shards("test/neighbours_{}.npz", needs.for_scoring),
     output:
-        CLASSIFY + "/cross_check.csv",
-        CLASSIFY + "/cross_check_differences.csv",
+        f"{CLASSIFY}/cross_check.csv",
+        f"{CLASSIFY}/cross_check_differences.csv",
     log:
-        CLASSIFY + "/logs/cross_check.log",
+        f"{CLASSIFY}/logs/cross_check.log",
     conda:
         ENVIRONMENT
     threads: need(needs.for_scoring, "threads")
@@ -105,9 +105,9 @@ rule fit_rivals:
         settings("fit_rivals", stage.RivalSettings),
         files(*DATASET, "splits.npz"),
     output:
-        KNN + "/rivals.npz",
+        f"{KNN}/rivals.npz",
     log:
-        KNN + "/logs/fit_rivals.log",
+        f"{KNN}/logs/fit_rivals.log",
     conda:
         ENVIRONMENT
     resources:
@@ -122,9 +122,9 @@ rule rank_columns:
         settings("rank_columns", stage.ModelSettings),
         files(*DATASET, "splits.npz", "choice.json"),
     output:
-        KNN + "/importance.csv",
+        f"{KNN}/importance.csv",
     log:
-        KNN + "/logs/rank_columns.log",
+        f"{KNN}/logs/rank_columns.log",
     conda:
         ENVIRONMENT
     resources:

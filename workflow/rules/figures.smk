@@ -11,7 +11,7 @@ for plot, figures in FIGURE_JOBS.items():
         output:
             *figure_outputs(figures),
         log:
-            PLAN.folders(*figures[0].tasks) + f"/logs/plot_{plot}.log",
+            f"{PLAN.folders(*figures[0].tasks)}/logs/plot_{plot}.log",
         localrule: True
         conda:
             ENVIRONMENT

@@ -9,7 +9,7 @@ checkpoint load_data:
     output:
         [f"{ANY_STUDY}/{name}" for name in DATASET],
     log:
-        ANY_STUDY + "/logs/load_data.log",
+        f"{ANY_STUDY}/logs/load_data.log",
     localrule: True
     conda:
         ENVIRONMENT

@@ -7,9 +7,9 @@ rule fit_model:
         settings("fit_model", stage.FitSettings),
         files(*DATASET, "choice.json", "misses.npz"),
     output:
-        KNN + "/model.npz",
+        f"{KNN}/model.npz",
     log:
-        KNN + "/logs/fit_model.log",
+        f"{KNN}/logs/fit_model.log",
     conda:
         ENVIRONMENT
     resources:
@@ -24,9 +24,9 @@ rule save_centroids:
         settings("save_centroids"),
         files(*DATASET, "scaler.npz", "kmeans/centroids.npz", "kmeans/choice.json"),
     output:
-        CLUSTER + "/model.npz",
+        f"{CLUSTER}/model.npz",
     log:
-        CLUSTER + "/logs/save_centroids.log",
+        f"{CLUSTER}/logs/save_centroids.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -41,9 +41,9 @@ rule predict_rows:
         files("model.npz"),
         lambda wildcards: PLAN.built_data(PLAN[wildcards.study], wildcards.stem),
     output:
-        ANY_STUDY + "/predicted/{stem}.csv",
+        f"{ANY_STUDY}/predicted/{{stem}}.csv",
     log:
-        ANY_STUDY + "/logs/predict_rows.{stem}.log",
+        f"{ANY_STUDY}/logs/predict_rows.{{stem}}.log",
     conda:
         ENVIRONMENT
     threads: 8
@@ -59,9 +59,9 @@ rule find_suspects:
         settings("find_suspects", stage.SuspectSettings),
         files("model.npz"),
     output:
-        KNN + "/suspects.csv",
+        f"{KNN}/suspects.csv",
     log:
-        KNN + "/logs/find_suspects.log",
+        f"{KNN}/logs/find_suspects.log",
     conda:
         ENVIRONMENT
     threads: need(needs.for_scoring, "threads")
@@ -77,9 +77,9 @@ rule map_regions:
         settings("map_regions"),
         files("model.npz"),
     output:
-        KNN + "/regions.npz",
+        f"{KNN}/regions.npz",
     log:
-        KNN + "/logs/map_regions.log",
+        f"{KNN}/logs/map_regions.log",
     conda:
         ENVIRONMENT
     resources:
@@ -95,9 +95,9 @@ rule explain_rows:
         files("model.npz"),
         lambda wildcards: PLAN.built_data(PLAN[wildcards.study], wildcards.stem),
     output:
-        KNN + "/explained/{stem}.csv",
+        f"{KNN}/explained/{{stem}}.csv",
     log:
-        KNN + "/logs/explain_rows.{stem}.log",
+        f"{KNN}/logs/explain_rows.{{stem}}.log",
     conda:
         ENVIRONMENT
     resources:

@@ -7,10 +7,10 @@ rule compare_variants:
         settings("compare_variants", stage.VariantSettings),
         of_study(parts_of_variants),
     output:
-        ANY_STUDY + "/variants.csv",
-        ANY_STUDY + "/variants.json",
+        f"{ANY_STUDY}/variants.csv",
+        f"{ANY_STUDY}/variants.json",
     log:
-        ANY_STUDY + "/logs/compare_variants.log",
+        f"{ANY_STUDY}/logs/compare_variants.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -24,9 +24,9 @@ rule time_methods:
         settings("time_methods", stage.TimingSettings),
         files(*DATASET, "summary.json"),
     output:
-        ANY_STUDY + "/timings.csv",
+        f"{ANY_STUDY}/timings.csv",
     log:
-        ANY_STUDY + "/logs/time_methods.log",
+        f"{ANY_STUDY}/logs/time_methods.log",
     conda:
         ENVIRONMENT
     threads: 64  # all that there are, so that no other job runs beside it
@@ -44,13 +44,13 @@ rule write_report:
         of_study(parts_of_report),
     output:
         report(
-            ANY_STUDY + "/report.html",
+            f"{ANY_STUDY}/report.html",
             caption="../report/page.rst",
             category="{study}",
             labels={"figure": "the whole report"},
         ),
     log:
-        ANY_STUDY + "/logs/write_report.log",
+        f"{ANY_STUDY}/logs/write_report.log",
     localrule: True
     conda:
         ENVIRONMENT

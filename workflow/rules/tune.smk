@@ -7,9 +7,9 @@ rule split_rows:
         settings("split_rows", stage.SplitSettings),
         files(*DATASET),
     output:
-        KNN + "/splits.npz",
+        f"{KNN}/splits.npz",
     log:
-        KNN + "/logs/split_rows.log",
+        f"{KNN}/logs/split_rows.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -23,10 +23,10 @@ rule fit_scalers:
         settings("fit_scalers", stage.ScaleSettings),
         files(*DATASET, "splits.npz"),
     output:
-        KNN + "/scalers.npz",
-        KNN + "/feature_weights.csv",
+        f"{KNN}/scalers.npz",
+        f"{KNN}/feature_weights.csv",
     log:
-        KNN + "/logs/fit_scalers.log",
+        f"{KNN}/logs/fit_scalers.log",
     conda:
         ENVIRONMENT
     threads: need(needs.for_scaling, "threads")
@@ -42,9 +42,9 @@ rule search_neighbours:
         settings("search_neighbours", stage.SearchSettings, needs.for_searching),
         files(*DATASET, "splits.npz", "scalers.npz"),
     output:
-        KNN + "/neighbours/{distance}/{part}_{shard}.npz",
+        f"{KNN}/neighbours/{{distance}}/{{part}}_{{shard}}.npz",
     log:
-        KNN + "/logs/search_neighbours.{distance}_{part}_{shard}.log",
+        f"{KNN}/logs/search_neighbours.{{distance}}_{{part}}_{{shard}}.log",
     wildcard_constraints:
         distance="|".join(DISTANCES),
         part="validation|training",
@@ -66,12 +66,12 @@ rule tune_settings:
         of_study(searches),
         files("checks.json"),
     output:
-        KNN + "/tuning.csv",
-        KNN + "/best_by.csv",
-        KNN + "/misses.npz",
-        KNN + "/choice.json",
+        f"{KNN}/tuning.csv",
+        f"{KNN}/best_by.csv",
+        f"{KNN}/misses.npz",
+        f"{KNN}/choice.json",
     log:
-        KNN + "/logs/tune_settings.log",
+        f"{KNN}/logs/tune_settings.log",
     conda:
         ENVIRONMENT
     resources:
