@@ -225,4 +225,5 @@ def test_codes_are_classified_and_counts_regressed(name, make, task):
 
 
 def test_a_good_model_with_some_twins_is_called_better():
-    assert study(real("everyday/titanic.csv"), "Survived", **QUICK).summary["verdict"] == "better"
+    summary = study(real("everyday/titanic.csv"), "Survived", rivals="none").summary
+    assert summary["without_duplicates"]["duplicates"] > 20 and summary["verdict"] == "better"

@@ -8,6 +8,8 @@ from project import DATA, Project
 
 import nearkin
 
+pytestmark = pytest.mark.slow
+
 PENGUINS = str(DATA / "penguins.csv")
 GRID = {"data": PENGUINS, "scalers": ["standard", "nca"], "distances": "euclidean"}
 STUDIES = {

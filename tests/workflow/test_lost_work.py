@@ -15,6 +15,8 @@ from project import DATA, Project, differing
 
 from nearkin.cli.starter import config_for
 
+pytestmark = pytest.mark.slow
+
 WINE = {"task": "classify", "data": str(DATA / "wine.csv"), "target": "cultivar", "k": 5}
 WINE |= {"scalers": "standard", "distances": "euclidean", "rivals": "none"}
 

@@ -64,7 +64,7 @@ def test_settings_rerun_only_what_they_touch(project):
     assert "distance=cosine" in project.log
     study |= {"k": [2, 32], "weights": "softmax", "score": "roc_auc", "p": 4}
     assert set(project.build({"wine": study})) == AFTER_SEARCH
-    assert project.build({"wine": study | {"k": 129}})["search_neighbours"] == 2
+    assert project.build({"wine": study | {"k": [3, 129]}})["search_neighbours"] == 2
 
 
 def test_data_replaced_by_an_older_file_of_the_same_size(project):

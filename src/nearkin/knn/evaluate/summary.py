@@ -27,6 +27,7 @@ from nearkin.methods.votes import Prediction
 
 _MOST_RANKED_CLASSES = 20
 _MISTAKES_SHOWN = 8
+_OWED_TO_COPIES = 0.25  # of the lead over the baseline
 
 
 def evaluate(
@@ -56,10 +57,11 @@ def evaluate(
     fresh = np.flatnonzero(~copies_training_row(dataset.features, splits))
     are_copies = len(fresh) < len(splits.held) and equal_means_copied(dataset.features)
     without = scoring.without_duplicates(outcome, fresh)
-    # Finding a row's own copy is no skill, so copies that raise the score get no say.
-    fresh_score = without["scores"].get(score, np.nan) if without else np.nan
-    is_no_worse = SCORES[score].sign * (fresh_score - scoring.score(score, outcome)) >= 0
-    judged = replace(resampling, rows=fresh) if are_copies and not is_no_worse else resampling
+    # Finding a row's own copy is no skill, so copies get no say where they make much of the lead.
+    whole, constant = (scoring.score(score, side) for side in (outcome, baselines[score]))
+    owed = whole - (without["scores"].get(score, np.nan) if without else whole)
+    is_small = SCORES[score].sign * owed <= _OWED_TO_COPIES * abs(whole - constant)
+    judged = replace(resampling, rows=fresh) if are_copies and not is_small else resampling
     chosen_among = 1 if design.test else chosen.validation.settings
     first_repeat = splits.held.rows[held_out.by_repeat.part == 0]
     others = {name: held_out.outcome(rivals.prediction(name)) for name in rivals.answers}
