@@ -1,5 +1,6 @@
 """What every script shares: its arguments, its log, its record, and a short message if it fails."""
 
+import gc
 import logging
 import os
 import signal
@@ -20,6 +21,7 @@ from nearkin.jobs.records import Record, Request, mark
 
 Settings = TypeVar("Settings")
 FAILURE = "FAILED: "  # starts the last line of a failed job's log
+_OBJECTS_BEFORE_COLLECTING = 500_000  # the usual 700 makes a job's imports a quarter slower
 
 log = logging.getLogger("nearkin")
 
@@ -46,6 +48,7 @@ class Job:
 def run(main: Callable[[Job], None]) -> NoReturn:
     """Run as `script LOG REQUEST INPUT... --output OUTPUT...`."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # at once, even inside a compiled loop
+    gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
     log_file, request_file, *files = sys.argv[1:]
     request, cut = from_plain(Request, read_json(Path(request_file))), files.index("--output")
     job = Job(request, Inputs(files[:cut]), list(map(Path, files[cut + 1 :])))

@@ -3,36 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from nearkin.methods.parts import Parts, Sets
 from nearkin.methods.votes import Prediction
-
-
-@dataclass(frozen=True)
-class Parts:
-    """Row `rows[i]` of an outcome counts `weights[i]` times towards part `part[i]`."""
-
-    part: np.ndarray
-    count: int
-    rows: np.ndarray | slice = field(default_factory=lambda: slice(None))
-    weights: np.ndarray | None = None
-
-    def total(self, values: np.ndarray | None = None) -> np.ndarray:
-        """Each part's sum of `values`, which are given for `rows`; or its size."""
-        if self.weights is not None:
-            values = self.weights if values is None else values * self.weights
-        if self.count == 1:  # quicker, and NumPy's pairwise sum rounds less
-            return np.array([len(self.part) if values is None else values.sum()])
-        return np.bincount(self.part, values, self.count)
-
-    def tally(self, cell: np.ndarray, cells: int) -> np.ndarray:
-        """The size of each cell within each part."""
-        sizes = np.bincount(self.part * cells + cell, self.weights, self.count * cells)
-        return sizes.reshape(-1, cells)
 
 
 @dataclass(frozen=True)
@@ -42,7 +20,7 @@ class Outcome:
     classes: int = 0
     positive: int | None = None  # set when there are two classes
 
-    def score(self, name: str, parts: Parts | None = None) -> np.ndarray:
+    def score(self, name: str, parts: Sets | None = None) -> np.ndarray:
         """The score of each part, or of all rows as one. NaN where it is undefined."""
         with np.errstate(divide="ignore", invalid="ignore"):
             return SCORES[name].compute(self, parts or Parts(np.zeros(len(self.actual), int), 1))
@@ -58,22 +36,30 @@ class Outcome:
 
     @cached_property
     def rankings(self) -> dict[int, np.ndarray]:
-        """For each class that is scored, each row's level of vote share; 0 is the highest."""
-        shares = self.shares
-        labels = range(self.classes) if self.positive is None else [self.positive]
-        return {label: np.unique(-shares[:, label], return_inverse=True)[1] for label in labels}
+        """For each class that is scored, its `levels`, merged where that changes no area.
 
-    def by_level(self, label: int, parts: Parts) -> tuple[np.ndarray, np.ndarray]:
-        """The rows of a class, and the other rows, at each level of its vote share."""
-        level = self.rankings[label]
-        cell = 2 * level + (self.actual != label)
-        counts = parts.tally(cell[parts.rows], 2 * (level.max() + 1))
+        Only a level with rows of the class counts on its own, so the runs between them are joined.
+        """
+        found = {}
+        for label in range(self.classes) if self.positive is None else [self.positive]:
+            level = self.levels(label)
+            is_held = np.bincount(level, self.actual == label) > 0
+            found[label] = np.append(0, (is_held[1:] | is_held[:-1]).cumsum())[level]
+        return found
+
+    def levels(self, label: int) -> np.ndarray:
+        """Each row's level of vote share for a class; 0 is the highest."""
+        return np.unique(-self.shares[:, label], return_inverse=True)[1]
+
+    def by_level(self, label: int, level: np.ndarray, parts: Sets) -> tuple[np.ndarray, np.ndarray]:
+        """The rows of a class, and the other rows, at each level."""
+        counts = parts.tally(2 * level + (self.actual != label), 2 * (level.max() + 1))
         return counts[:, ::2], counts[:, 1::2]
 
 
-def class_counts(outcome: Outcome, parts: Parts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def class_counts(outcome: Outcome, parts: Sets) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each part and class: the hits, the rows, and the rows predicted to be of it."""
-    actual, predicted = outcome.actual[parts.rows], outcome.prediction.predicted[parts.rows]
+    actual, predicted = outcome.actual, outcome.prediction.predicted
     by_hit = parts.tally(2 * actual + (actual == predicted), 2 * outcome.classes)
     hits = by_hit[:, 1::2]
     return hits, hits + by_hit[:, ::2], parts.tally(predicted, outcome.classes)
@@ -83,7 +69,7 @@ def _mean_where_defined(by_class: np.ndarray) -> np.ndarray:
     return np.asarray(np.nansum(by_class, axis=1) / np.isfinite(by_class).sum(axis=1))
 
 
-def _f1(outcome: Outcome, parts: Parts) -> np.ndarray:
+def _f1(outcome: Outcome, parts: Sets) -> np.ndarray:
     hits, actual, predicted = class_counts(outcome, parts)
     by_class = 2 * hits / (actual + predicted)
     if outcome.positive is None:
@@ -91,15 +77,15 @@ def _f1(outcome: Outcome, parts: Parts) -> np.ndarray:
     return np.asarray(np.nan_to_num(by_class[:, outcome.positive]))
 
 
-def _balanced_accuracy(outcome: Outcome, parts: Parts) -> np.ndarray:
+def _balanced_accuracy(outcome: Outcome, parts: Sets) -> np.ndarray:
     hits, actual, _ = class_counts(outcome, parts)
     return _mean_where_defined(hits / actual)
 
 
-def _share_of_hits(of_answers: bool) -> Callable[[Outcome, Parts], np.ndarray]:
+def _share_of_hits(of_answers: bool) -> Callable[[Outcome, Sets], np.ndarray]:
     """Precision or recall: the positive class's, or the mean over the classes that occur."""
 
-    def score(outcome: Outcome, parts: Parts) -> np.ndarray:
+    def score(outcome: Outcome, parts: Sets) -> np.ndarray:
         hits, actual, predicted = class_counts(outcome, parts)
         by_class = np.nan_to_num(hits / (predicted if of_answers else actual))
         if outcome.positive is None:
@@ -109,18 +95,15 @@ def _share_of_hits(of_answers: bool) -> Callable[[Outcome, Parts], np.ndarray]:
     return score
 
 
-def _log_loss(outcome: Outcome, parts: Parts) -> np.ndarray:
-    losses = -np.log(outcome.own_shares.clip(min=np.finfo(float).eps))
-    return np.asarray(parts.total(losses[parts.rows]) / parts.total())
+def _log_loss(outcome: Outcome, parts: Sets) -> np.ndarray:
+    return parts.mean(-np.log(outcome.own_shares.clip(min=np.finfo(float).eps)))
 
 
-def _brier(outcome: Outcome, parts: Parts) -> np.ndarray:
+def _brier(outcome: Outcome, parts: Sets) -> np.ndarray:
     """The squared error of the shares. With two classes it is that of one share."""
     shares = outcome.shares
     losses = (np.einsum("ij,ij->i", shares, shares) - 2 * outcome.own_shares + 1).clip(min=0)
-    return np.asarray(
-        parts.total(losses[parts.rows]) / parts.total() / (1 + (outcome.classes == 2))
-    )
+    return parts.mean(losses) / (1 + (outcome.classes == 2))
 
 
 def _roc_auc(members: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -135,23 +118,21 @@ def _average_precision(members: np.ndarray, others: np.ndarray) -> np.ndarray:
     return np.asarray((members * precision).sum(axis=1) / members.sum(axis=1))
 
 
-Compute = Callable[[Outcome, Parts], np.ndarray]
+Compute = Callable[[Outcome, Sets], np.ndarray]
 
 
 def _each_against_rest(area: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Compute:
-    def score(outcome: Outcome, parts: Parts) -> np.ndarray:
-        if parts.count == len(parts.part):  # single rows have no ranking
+    def score(outcome: Outcome, parts: Sets) -> np.ndarray:
+        if parts.are_single_rows:  # single rows have no ranking
             return np.full(parts.count, np.nan)
-        areas = [area(*outcome.by_level(label, parts)) for label in outcome.rankings]
+        areas = [area(*outcome.by_level(*ranking, parts)) for ranking in outcome.rankings.items()]
         return _mean_where_defined(np.column_stack(areas))
 
     return score
 
 
 def _mean_of(loss: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Compute:
-    return lambda outcome, parts: (
-        parts.total(loss(outcome.actual, outcome.prediction.predicted)[parts.rows]) / parts.total()
-    )
+    return lambda outcome, parts: parts.mean(loss(outcome.actual, outcome.prediction.predicted))
 
 
 _squared_error = _mean_of(lambda actual, predicted: (actual - predicted) ** 2)
@@ -160,14 +141,13 @@ _squared_error = _mean_of(lambda actual, predicted: (actual - predicted) ** 2)
 _absolute_error = _mean_of(lambda actual, predicted: np.abs(actual - predicted))
 
 
-def _root_squared_error(outcome: Outcome, parts: Parts) -> np.ndarray:
+def _root_squared_error(outcome: Outcome, parts: Sets) -> np.ndarray:
     return np.sqrt(_squared_error(outcome, parts))
 
 
-def _r2(outcome: Outcome, parts: Parts) -> np.ndarray:
-    actual, sizes = outcome.actual[parts.rows], parts.total()
-    variance = parts.total((actual - (parts.total(actual) / sizes)[parts.part]) ** 2) / sizes
-    varies = variance > np.square(1e-15 * np.abs(actual).max())  # by more than rounding
+def _r2(outcome: Outcome, parts: Sets) -> np.ndarray:
+    variance, largest = parts.variance(outcome.actual), np.abs(outcome.actual[parts.rows]).max()
+    varies = variance > np.square(1e-15 * largest)  # by more than rounding
     return np.where(varies, 1 - _squared_error(outcome, parts) / variance, np.nan)
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from nearkin.config.settings import ThresholdRule
-from nearkin.methods.scores import SCORES, Outcome, Parts
+from nearkin.methods.parts import Draws
+from nearkin.methods.scores import SCORES, Outcome
 from nearkin.methods.votes import Prediction
 
 _GRID = np.arange(1, 200) / 200
@@ -53,9 +54,8 @@ def choose_threshold(
     if SCORES[score].reads_shares or score in ("recall", "precision"):
         score = "f1"  # no threshold changes the former, and the latter would run to an extreme
     cells = Outcome(np.array([1, 0, 1, 0]), Prediction(np.array([1, 1, 0, 0])), 2, 1)
-    sizes = np.column_stack([hits, alarms, misses, quiet]).ravel()
-    parts = Parts(np.arange(len(_GRID)).repeat(4), len(_GRID), np.tile(range(4), len(_GRID)), sizes)
-    merits = SCORES[score].sign * cells.score(score, parts)
+    sizes = Draws(np.arange(4), np.column_stack([hits, alarms, misses, quiet]))
+    merits = SCORES[score].sign * cells.score(score, sizes)
     steady, half = _NEAR @ merits / _NEAR.sum(axis=1), len(_GRID) // 2
     gain = steady.max() - max(steady[half], merits[half])
     return float(_GRID[steady.argmax()]) if gain > _WORTH_MOVING else np.nan

@@ -8,7 +8,8 @@ import numpy as np
 from nearkin.knn.evaluate.resampling import FEWEST_UNITS, Resampling
 from nearkin.knn.split.splits import TRAINS
 from nearkin.knn.tune.held_out import HeldOut
-from nearkin.methods.scores import SCORES, Outcome, Parts
+from nearkin.methods.parts import Draws, Parts
+from nearkin.methods.scores import SCORES, Outcome
 from nearkin.methods.votes import Prediction
 
 _BY_CHANCE = 0.025
@@ -37,7 +38,7 @@ def _best_class(rates: np.ndarray, positive: int | None, score: str) -> int:
     classes = len(rates)
     if positive is None or SCORES[score].reads_shares:
         return int(rates.argmax())
-    at_their_rates = Parts(np.zeros(classes, int), 1, weights=rates)
+    at_their_rates = Draws(np.arange(classes), rates[None])
 
     def merit(answer: int) -> float:
         outcome = Outcome(

@@ -9,7 +9,8 @@ import numpy as np
 
 from nearkin.common.tables import Columns, write_tables
 from nearkin.knn.evaluate.evaluation import Evaluation
-from nearkin.methods.scores import Outcome, Parts
+from nearkin.methods.parts import Parts
+from nearkin.methods.scores import Outcome
 from nearkin.methods.votes import Prediction
 
 _MOST_CURVES = 8
@@ -82,7 +83,8 @@ def curves_table(outcome: Outcome, classes: list[str], positive: str | None) -> 
         "threshold": [],
     }
     for label in sorted(sorted(labels, key=lambda c: hits[c] / sizes[c])[:_MOST_CURVES]):
-        members, others = (counts[0].cumsum() for counts in outcome.by_level(label, everyone))
+        by_level = outcome.by_level(label, outcome.levels(label), everyone)
+        members, others = (counts[0].cumsum() for counts in by_level)
         kept = np.unique(np.linspace(0, len(members) - 1, _POINTS_ON_A_CURVE).round().astype(int))
         precision = (members / (members + others))[kept]
         table["class"] += [classes[label]] * (len(kept) + 1)

@@ -14,9 +14,9 @@ from functools import cached_property
 import numpy as np
 
 from nearkin.knn.evaluate.evaluation import Interval
-from nearkin.methods.scores import Parts
+from nearkin.methods.parts import Draws
 
-Measure = Callable[[Parts], np.ndarray]
+Measure = Callable[[Draws], np.ndarray]
 
 FEWEST_UNITS = 5
 _MOST_DRAWS, _FEWEST_DRAWS, _ROWS_DRAWN = 1000, 200, 1_000_000
@@ -75,27 +75,23 @@ class Resampling:
                 yield position, min(batch, draws - done), rng
 
     @cached_property
-    def _draws(self) -> list[tuple[int, np.ndarray]]:
-        """Weights of draws × rows, with a last column for the imagined row."""
+    def _draws(self) -> list[tuple[int, Draws, np.ndarray]]:
+        """A repeat, some draws of it, and each one's weight for the imagined row."""
         draws = []
         for position, count, rng in self._batches(5):
             rows, units, _ = self._by_repeat[position]
-            weights = rng.standard_exponential((count, units.max() + 2))[:, np.append(units, -1)]
-            weights[:, -1] *= len(rows) / (units.max() + 1)
-            draws.append((position, weights))
+            weights = rng.standard_exponential((count, units.max() + 2))
+            imagined = weights[:, -1] * (len(rows) / (units.max() + 1))
+            draws.append((position, Draws(rows, weights.take(units, axis=1)), imagined))
         return draws
 
     def deviations(self, measure: Measure, imagined: int | None = None) -> np.ndarray:
         """Each draw's score, less that of the rows that it was drawn from."""
         found = []
-        centres = [measure(_weighted(r, np.ones((1, len(r))))) for r, _, _ in self._by_repeat]
-        for position, weights in self._draws:
-            rows, _, share = self._by_repeat[position]
-            if imagined is None:
-                parts = _weighted(rows, weights[:, :-1])
-            else:
-                parts = _weighted(np.append(rows, imagined), weights)
-            found.append((measure(parts) - centres[position]) * math.sqrt(share))
+        centres = [measure(_evenly(rows)) for rows, _, _ in self._by_repeat]
+        for position, draws, weights in self._draws:
+            scores = measure(draws if imagined is None else draws.joined_by(imagined, weights))
+            found.append((scores - centres[position]) * math.sqrt(self._by_repeat[position][2]))
         deviations = np.concatenate(found)
         return np.asarray(deviations[np.isfinite(deviations)])
 
@@ -113,9 +109,9 @@ class Resampling:
         """
         if self.units < FEWEST_UNITS or not math.isfinite(estimate):
             return math.nan, math.nan
-        rows = self._by_repeat[0][0]
-        with_each = [_weighted(np.append(rows, i), np.ones((1, len(rows) + 1))) for i in imagined]
-        effects = np.nan_to_num([measure(parts)[0] for parts in with_each], nan=estimate)
+        real = _evenly(self._by_repeat[0][0])
+        with_each = [measure(real.joined_by(row, np.ones(1)))[0] for row in imagined]
+        effects = np.nan_to_num(with_each, nan=estimate)
         low, high = (
             self.deviations(measure, imagined[i]) for i in (effects.argmin(), effects.argmax())
         )
@@ -139,6 +135,5 @@ class Resampling:
             yield rows[np.argsort(units, kind="stable")], rows[places.argsort(axis=1)]
 
 
-def _weighted(rows: np.ndarray, weights: np.ndarray) -> Parts:
-    count = len(weights)
-    return Parts(np.arange(count).repeat(len(rows)), count, np.tile(rows, count), weights.ravel())
+def _evenly(rows: np.ndarray) -> Draws:
+    return Draws(rows, np.ones((1, len(rows))))

@@ -15,7 +15,8 @@ from nearkin.knn.evaluate.resampling import Resampling, time_blocks
 from nearkin.knn.split.splits import Design
 from nearkin.knn.tune.held_out import HeldOut
 from nearkin.methods.candidate import Candidate
-from nearkin.methods.scores import SCORES, Outcome, Parts
+from nearkin.methods.parts import Parts
+from nearkin.methods.scores import SCORES, Outcome
 
 _WIDEST = 100  # an R² that may be further than this below its estimate says nothing
 

@@ -12,7 +12,8 @@ from nearkin.common.errors import InputError
 from nearkin.data.dataset import Dataset
 from nearkin.data.labels import class_position, usual_positive
 from nearkin.knn.split.splits import UNUSED, Queries, Splits
-from nearkin.methods.scores import Outcome, Parts
+from nearkin.methods.parts import Parts
+from nearkin.methods.scores import Outcome
 from nearkin.methods.votes import Prediction, Voter
 
 _MOST_FOLD_CELLS = 10**7
