@@ -71,9 +71,7 @@ def test_figures_that_share_a_job_share_their_tasks():
 
 def test_a_new_score_is_one_record_and_keeps_its_own_range(monkeypatch):
     def bias(outcome, parts):
-        return (
-            parts.total((outcome.prediction.predicted - outcome.actual)[parts.rows]) / parts.total()
-        )
+        return parts.mean(outcome.prediction.predicted - outcome.actual)
 
     record = scores.Score("bias", "bias", "regress", bias, (-np.inf, np.inf))
     monkeypatch.setitem(scores.SCORES, "bias", record)

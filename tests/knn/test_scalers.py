@@ -8,6 +8,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 
 from nearkin.common.errors import InputError
 from nearkin.data.dataset import MISSING, UNSEEN, Features
+from nearkin.methods.scalers import encoding
 from nearkin.methods.scalers import scaler as scaler_module
 from nearkin.methods.scalers.scaler import fit_scaler
 from nearkin.methods.scalers.steps import STEPS
@@ -204,11 +205,20 @@ def test_log_takes_only_the_skewed_columns_and_allows_zeros():
     assert np.ptp(rows[:, 1] - normal[:, 1]) < 1e-4 and rows[:, 2].max() < 10 < numbers[:, 2].max()
 
 
-def test_many_indicators_are_searched_as_the_same_rows_in_sparse_form():
+@pytest.mark.parametrize(
+    "name", ["standard+correlation", "normalize", "tfidf", "min_max+relief", "nca"]
+)
+def test_many_indicators_are_kept_sparse_and_scaled_as_dense_ones(name, monkeypatch):
+    rng = np.random.default_rng(0)
     codes = (np.arange(3600) % 300).astype(np.int32)[:, None]
-    dataset = dataset_of(
-        np.random.default_rng(0).normal(size=(3600, 2)), np.arange(3600) % 2, codes
-    )
-    fitted = fit_scaler("standard+correlation", dataset, np.arange(3600))
+    numbers = rng.normal(size=(3600, 2)) * (rng.random((3600, 2)) < 0.8)
+    dataset = dataset_of(numbers, 1 * (rng.random(3600) < codes[:, 0] / 300), codes)
+    fitted = fit_scaler(name, dataset, np.arange(3600))
     rows = fitted.for_search(dataset.features)
-    assert rows.nnz <= 3 * 3600 and (rows.toarray() == fitted.apply(dataset.features)).all()
+    if name != "nca":
+        assert rows.nnz <= 3 * 3600
+        rows = rows.toarray()
+    assert (rows == fitted.apply(dataset.features)).all()
+    monkeypatch.setattr(encoding, "_MANY_INDICATORS", 1000)
+    dense = fit_scaler(name, dataset, np.arange(3600)).for_search(dataset.features)
+    np.testing.assert_allclose(rows, dense, rtol=1e-9, atol=1e-12)

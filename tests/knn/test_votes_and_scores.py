@@ -35,7 +35,7 @@ def test_votes_equal_exact_arithmetic_on_data_full_of_ties(weights, ties):
     target = rng.integers(3, size=60)
     voter = Voter(target, 3, ties, 2.0, np.array([SIZES]))
     found = Neighbours(distances.astype(float), rows)
-    for k, prediction in voter.each_k(found, np.zeros(150, int), weights, range(1, 10)):
+    for _, k, prediction in voter.each_k(found, np.zeros(150, int), [weights], [1, 2, 3, 4, 6, 9]):
         shares = prediction.shares
         for query in range(150):
             labels, votes = target[rows[query, :k]].tolist(), [Fraction(0)] * 3

@@ -1,11 +1,14 @@
 # The plan of the run, and the functions that connect it to the rules.
 
+import gc
 import shlex
 import sys
 import time
 from pathlib import Path
 
 import yaml
+
+gc.freeze()  # or planning and the exit would sweep all of Snakemake's libraries, time and again
 
 SOURCE = Path(workflow.snakefile).parents[2] / "src"
 if SOURCE.is_dir():  # a checkout runs its own library, whichever is installed
@@ -62,10 +65,12 @@ DATASET = ["dataset/dataset.json", "dataset/numbers.npy", "dataset/rows.npz"]
 
 onerror:
     TERMINAL.end()
+    STATE.stop_waiting()
 
 
 onsuccess:
     TERMINAL.end()
+    STATE.stop_waiting()
 
 
 def of_study(function, *arguments):

@@ -10,9 +10,10 @@ rule check_study:
         f"{KNN}/checks.json",
     log:
         f"{KNN}/logs/check_study.log",
-    priority: 1
+    priority: 2
     conda:
         ENVIRONMENT
+    threads: need(needs.for_scaling, "threads")
     resources:
         **memory_and_time(needs.for_tuning),
     shell:

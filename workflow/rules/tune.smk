@@ -1,4 +1,5 @@
 # From the data to the best k-NN setting. No rule here searches for, or scores, a test row.
+# All else waits for these jobs, so they go first, and the rivals use the cores that they leave.
 
 
 rule split_rows:
@@ -27,6 +28,7 @@ rule fit_scalers:
         f"{KNN}/feature_weights.csv",
     log:
         f"{KNN}/logs/fit_scalers.log",
+    priority: 1
     conda:
         ENVIRONMENT
     threads: need(needs.for_scaling, "threads")
@@ -49,6 +51,7 @@ rule search_neighbours:
         distance="|".join(DISTANCES),
         part="validation|training",
         shard=r"\d+",
+    priority: 1
     conda:
         ENVIRONMENT
     threads: need(needs.for_searching, "threads")
@@ -72,6 +75,7 @@ rule tune_settings:
         f"{KNN}/choice.json",
     log:
         f"{KNN}/logs/tune_settings.log",
+    priority: 1
     conda:
         ENVIRONMENT
     resources:

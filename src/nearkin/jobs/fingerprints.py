@@ -4,7 +4,7 @@ import ast
 import hashlib
 import json
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import nearkin
-from nearkin.common.files import write_json
+from nearkin.common.files import writing
 
 _SOURCE_ROOT = Path(nearkin.__file__).parents[1]
 # Libraries that can change a result, by the name that they are imported under.
@@ -67,7 +67,8 @@ class Fingerprints:
 
     def save(self) -> None:
         if self._learnt:
-            write_json(self._memory, self._known)
+            with writing(self._memory, "w") as stream:
+                stream.write(json.dumps(self._known))  # unindented, which is ten times quicker
             self._learnt = False
 
     def _remembered(self, path: Path, examine: Callable[[Path], Any]) -> Any:
@@ -94,9 +95,17 @@ def _content_hash(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """At any depth. Expressions are most of a module, and hold no import."""
+    yield node
+    for part in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for inner in getattr(node, part, ()):
+            yield from _statements(inner)
+
+
 def _hash_and_imports(path: Path) -> tuple[str, list[str]]:
     names = set()
-    for node in ast.walk(ast.parse(path.read_bytes(), path)):
+    for node in _statements(ast.parse(path.read_bytes(), path)):
         if isinstance(node, ast.Import):
             names |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom):

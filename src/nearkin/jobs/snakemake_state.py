@@ -1,6 +1,7 @@
 """Every use of Snakemake's internals, in one place."""
 
 import logging
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -76,6 +77,15 @@ class SnakemakeState:
     def notice(self, path: Path) -> None:
         """Snakemake lists a folder once, so it must be told of a file that appears after that."""
         self._workflow.iocache.exists_local[str(path)] = True
+
+    @staticmethod
+    def stop_waiting() -> None:
+        """The scheduler's timer for more jobs would keep a finished run alive for a second."""
+        for thread in threading.enumerate():
+            if isinstance(thread, threading.Timer):
+                owner = getattr(thread.function, "__module__", None)
+                if owner == "snakemake.scheduling.job_scheduler":
+                    thread.cancel()
 
     def jobs(self) -> list[PlannedJob]:
         dag = self._workflow.dag

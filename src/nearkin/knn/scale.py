@@ -19,7 +19,6 @@ from nearkin.config.settings import ModelSettings, ScaleSettings
 from nearkin.data.dataset import Dataset
 from nearkin.knn.split.splits import Design, Splits
 from nearkin.methods.scalers.encoding import fit_encoder
-from nearkin.methods.scalers.nca import one_blas_thread
 from nearkin.methods.scalers.scaler import Scaler, fit_scaler, learns_nothing
 from nearkin.methods.scalers.steps import ranks_columns, steps_of
 from nearkin.methods.scalers.store import open_scalers, save_scalers
@@ -52,8 +51,7 @@ def fit_scalers(dataset: Dataset, design: Design, settings: ScaleSettings) -> Fi
         fit = partial(fit_on_split, name, dataset, splits, settings)
         numbers = range(_refits(name, dataset, splits))
         if steps_of(name)[-1].comes_last:  # a learnt map is slow enough to repay threads
-            with one_blas_thread():
-                fits[name] = map_in_threads(fit, numbers)
+            fits[name] = map_in_threads(fit, numbers)
         else:
             fits[name] = list(map(fit, track(numbers, f"fitting {name}")))
     return FittedScalers(fits)

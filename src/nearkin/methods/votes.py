@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ import numpy as np
 from nearkin.methods.neighbours import Neighbours
 
 _ROUNDING = 1e-12  # votes this close are tied: 3 × 1/30 must equal 1/10
+_ROWS_IN_CACHE = 256
 
 
 class Near(NamedTuple):
@@ -59,7 +62,7 @@ class Prediction:
     predicted: np.ndarray
     votes: np.ndarray | None = None  # queries × classes
 
-    @property
+    @cached_property
     def shares(self) -> np.ndarray:
         assert self.votes is not None
         return np.asarray(self.votes / self.votes.sum(axis=1, keepdims=True))
@@ -84,57 +87,70 @@ class Voter:
     class_sizes: np.ndarray | None = None  # splits × classes, for balanced weights
 
     def predict(self, found: Neighbours, split: np.ndarray, weights: str, k: int) -> Prediction:
-        return next(self.each_k(found, split, weights, [k]))[1]
+        return next(self.each_k(found, split, [weights], [k]))[2]
 
     def each_k(
-        self, found: Neighbours, split: np.ndarray, weights: str, ks: Collection[int]
-    ) -> Iterator[tuple[int, Prediction]]:
-        """Predictions for rising k. Each is valid until the next is drawn."""
-        targets, weight = self.weigh(found, split, weights, max(ks))
-        running = self._elect(targets, weight) if self.classes else _average(targets, weight)
-        return ((k, prediction) for k, prediction in enumerate(running, 1) if k in ks)
+        self, found: Neighbours, split: np.ndarray, weightings: Sequence[str], ks: Sequence[int]
+    ) -> Iterator[tuple[str, int, Prediction]]:
+        """Predictions for each weighting and rising k. Each is valid until the next is drawn."""
+        targets, near = self._by_rank(found, split, weightings, ks[-1])
+        for weights in weightings:
+            add_up = self._elect if self.classes else _average
+            running = add_up(targets, WEIGHTS[weights].weigh(near), ks)
+            yield from ((weights, k, own) for k, own in zip(ks, running, strict=True))
 
-    def weigh(
-        self, found: Neighbours, split: np.ndarray, weights: str, k: int | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The targets and the weights of the k nearest."""
-        # A row for each rank, so that adding one neighbour touches contiguous memory.
-        distances = np.ascontiguousarray(found.distances[:, :k].T)
-        targets = np.ascontiguousarray(self.target[found.rows[:, :k].T])
-        sizes = None
-        if WEIGHTS[weights].by_class and self.class_sizes is not None:
+    def weigh(self, found: Neighbours, split: np.ndarray, weights: str) -> np.ndarray:
+        """The neighbours' weights, with a row for each rank."""
+        return WEIGHTS[weights].weigh(self._by_rank(found, split, [weights], None)[1])
+
+    def _by_rank(
+        self, found: Neighbours, split: np.ndarray, weightings: Sequence[str], k: int | None
+    ) -> tuple[np.ndarray, Near]:
+        """A row for each rank, so that adding one neighbour touches contiguous memory."""
+        distances, rows = (_turned(side[:, :k]) for side in (found.distances, found.rows))
+        targets, sizes = self.target.take(rows), None
+        if any(WEIGHTS[name].by_class for name in weightings) and self.class_sizes is not None:
             sizes = self.class_sizes[split, targets]
-        weight = WEIGHTS[weights].weigh(Near(distances, self.temperature, sizes))
-        return targets, weight
+        return targets, Near(distances, self.temperature, sizes)
 
-    def _elect(self, labels: np.ndarray, weight: np.ndarray) -> Iterator[Prediction]:
-        """Votes only grow, so each neighbour's class need only be compared with the leader."""
-        queries = labels.shape[1]
-        cells = labels + np.arange(queries) * self.classes
-        precedence = labels if self.ties == "first" else _first_ranks(cells, queries * self.classes)
-        votes = np.zeros(queries * self.classes)
-        leader, leader_precedence, most = labels[0].copy(), precedence[0].copy(), np.zeros(queries)
-        for rank, cell in enumerate(cells):
-            votes[cell] = tally = votes[cell] + weight[rank]
-            wins_ties = precedence[rank] < leader_precedence
-            overtakes = np.flatnonzero(tally > most * (1 + _ROUNDING - 2 * _ROUNDING * wins_ties))
-            leader[overtakes] = labels[rank, overtakes]
-            leader_precedence[overtakes] = precedence[rank, overtakes]
-            np.maximum(most, tally, out=most)
-            yield Prediction(leader, votes.reshape(queries, self.classes))
+    def _elect(
+        self, labels: np.ndarray, weight: np.ndarray, ks: Sequence[int]
+    ) -> Iterator[Prediction]:
+        votes, queries = np.zeros((self.classes, labels.shape[1])), np.arange(labels.shape[1])
+        for begin, k in pairwise([0, *ks]):
+            for rank in range(begin, k):
+                np.add.at(
+                    votes.ravel(), labels[rank] * np.intp(len(queries)) + queries, weight[rank]
+                )
+            yield Prediction(self._winners(votes, labels[:k]), votes.T)
+
+    def _winners(self, votes: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """`votes` has a row for each class."""
+        running, tallies = np.arange(self.classes, dtype=labels.dtype)[:, None], votes
+        if self.classes > len(labels):  # only a neighbour's class can win
+            running, tallies = labels, np.take_along_axis(votes, labels, axis=0)
+        enough = tallies.max(axis=0) * (1 - _ROUNDING)
+        is_top = tallies >= enough
+        winners = np.where(is_top, running, self.classes).min(axis=0)
+        if self.ties != "first":
+            tied = np.flatnonzero((is_top & (running != winners)).any(axis=0))
+            nearest = (votes[labels[:, tied], tied] >= enough[tied]).argmax(axis=0)
+            winners[tied] = labels[nearest, tied]
+        return np.asarray(winners)
 
 
-def _first_ranks(cells: np.ndarray, cell_count: int) -> np.ndarray:
-    """For each neighbour, the rank of the nearest neighbour of its class."""
-    first = np.empty(cell_count, np.int16)
-    for rank in reversed(range(len(cells))):
-        first[cells[rank]] = rank
-    return np.asarray(first[cells])
+def _turned(matrix: np.ndarray) -> np.ndarray:
+    """The transpose, copied in blocks that stay in the cache."""
+    turned = np.empty(matrix.shape[::-1], matrix.dtype)
+    for start in range(0, len(matrix), _ROWS_IN_CACHE):
+        turned[:, start : start + _ROWS_IN_CACHE] = matrix[start : start + _ROWS_IN_CACHE].T
+    return turned
 
 
-def _average(values: np.ndarray, weight: np.ndarray) -> Iterator[Prediction]:
+def _average(values: np.ndarray, weight: np.ndarray, ks: Sequence[int]) -> Iterator[Prediction]:
     total, total_weight = np.zeros((2, values.shape[1]))
-    for value, share in zip(values, weight, strict=True):
-        total += share * value
-        total_weight += share
+    for begin, k in pairwise([0, *ks]):
+        for rank in range(begin, k):
+            total += weight[rank] * values[rank]
+            total_weight += weight[rank]
         yield Prediction(total / total_weight)

@@ -133,7 +133,7 @@ class KnnModel(Model):
     def tabulate_neighbours(self, rows: Any, most: int = 10) -> Columns:
         new, classes = self.read(rows), np.array(self.description.classes, object)
         found = self.search(new.features)
-        weights = self.voter.weigh(found, np.zeros(len(found.rows), int), self.setting.weights)[1]
+        weights = self.voter.weigh(found, np.zeros(len(found.rows), int), self.setting.weights)
         voters = found.rows[:, :most]
         own, others = np.arange(len(voters)).repeat(voters.shape[1]), voters.ravel()
         outcomes, ids = self.arrays["target"][others], self.arrays.get("ids")

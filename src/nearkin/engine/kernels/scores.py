@@ -1,17 +1,15 @@
 """Estimates for a panel of queries against a few references. The search and k-means share them."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils
 
-from nearkin.engine.kernels.block import LANES, elementwise, multiply_add, on_floats
+from nearkin.engine.kernels.block import LANES, multiply_add
 from nearkin.engine.kernels.bytewise import add_dots, as_floats, stacked
 from nearkin.engine.kernels.compiler import inlined
 from nearkin.engine.kernels.memory import down, load, store, zeros
 from nearkin.engine.kernels.rounding import SQUARED, STEP
+from nearkin.engine.kernels.series import rough_exp2, rough_log2
 from nearkin.engine.kernels.tiles import PAIR
 
 ROWS = 6  # of references, in a block of products
@@ -81,50 +79,11 @@ def share_scores(panel: np.ndarray, references: np.ndarray, row: int) -> Any:
     return total
 
 
-def rough_power(gap: Any, power: float) -> Any:
-    """On float32 blocks: `gap ** power`, to within a share (power + 1) / 2 ** 14 of it.
-
-    A gap below 2 ** −126 may count as that much, and so may a result below 2 ** −120.
-    """
-    raise NotImplementedError("rough_power exists only inside kernels")
-
-
-def _emit_rough_power(builder: Any, gap: Any, power: Any) -> Any:
-    """2 ** (power × log₂ gap), by a short Taylor series for each of the two functions."""
-    floats, integers = gap.type, ir.VectorType(cgutils.int32_t, gap.type.count)
-
-    def number(value: float, kind: Any = floats) -> Any:
-        return kind([value] * kind.count)
-
-    def series(x: Any, coefficients: list[float]) -> Any:
-        total = number(coefficients[-1])
-        for coefficient in coefficients[-2::-1]:
-            total = on_floats(builder, "fmuladd", total, x, number(coefficient))
-        return total
-
-    bits, places = builder.bitcast(gap, integers), number(23, integers)
-    exponent = builder.ashr(builder.sub(bits, number(0x3F3504F3, integers)), places)  # bits of √½
-    rest = builder.bitcast(builder.sub(bits, builder.shl(exponent, places)), floats)  # √½ to √2
-    z = builder.fdiv(builder.fsub(rest, number(1.0)), builder.fadd(rest, number(1.0)))
-    odd = series(builder.fmul(z, z), [2 / (n * math.log(2)) for n in (1, 3, 5)])
-    log = builder.fmul(
-        power, on_floats(builder, "fmuladd", z, odd, builder.sitofp(exponent, floats))
-    )
-    log = builder.select(builder.fcmp_ordered(">", log, number(-120.0)), log, number(-120.0))
-    shifted = builder.fadd(log, number(1.5 * 2**23))  # its low bits are the nearest whole number
-    part = builder.fsub(log, builder.fsub(shifted, number(1.5 * 2**23)))
-    result = series(part, [math.log(2) ** n / math.factorial(n) for n in range(6)])
-    doublings = builder.shl(builder.bitcast(shifted, integers), places)
-    return builder.bitcast(builder.add(builder.bitcast(result, integers), doublings), floats)
-
-
-elementwise(rough_power, 2, _emit_rough_power)
-
-
 @inlined
 def power_scores(panel: np.ndarray, references: np.ndarray, row: int, power: float) -> Any:
+    """Each term is within a share (power + 1) / 2 ** 14 of the true one."""
     total = zeros(panel, PAIR)
     for column in range(len(panel)):
         gap = abs(load(panel, column * LANES, 1) - down(references, row, column, PAIR))
-        total = total + rough_power(gap, power)
+        total = total + rough_exp2(rough_log2(gap) * power)
     return total

@@ -155,9 +155,9 @@ def _outcomes(
     voter = held_out.voter(settings.ties, settings.temperature)
     for scaler, distance in track(list(product(settings.scalers, settings.distances)), "tuning"):
         found = searches(DISTANCES[distance].searched_as, part).find(scaler)
-        for weights in _weights_for(distance, settings):
-            for k, prediction in voter.each_k(found, held_out.queries.split, weights, set(ks)):
-                yield Candidate(scaler, distance, k, weights), held_out.outcome(prediction)
+        weightings = _weights_for(distance, settings)
+        for weights, k, prediction in voter.each_k(found, held_out.queries.split, weightings, ks):
+            yield Candidate(scaler, distance, k, weights), held_out.outcome(prediction)
 
 
 def _first_best(scores: np.ndarray, name: str) -> int:

@@ -117,14 +117,14 @@ def take_logs(learnt: np.ndarray, rows: Encoded) -> None:
 
 def fit_tfidf(training: Training) -> np.ndarray:
     """ln((1 + n) / (1 + documents with the word)) + 1 for counts; 1 for columns beside them."""
-    documents = 0
+    documents: Any = 0
     for block in training.blocks():
-        beside = np.full(block.dense.shape[1], len(block.dense))
-        if block.sparse is None:
+        beside = np.full(block.dense.shape[1] + block.indicators, len(block.dense))
+        if block.sparse is None or block.sparse.shape[1] == block.indicators:
             beside[: training.numeric] = np.count_nonzero(
                 block.dense[:, : training.numeric], axis=0
             )
             documents += beside
         else:
-            documents += np.concatenate([beside, block.sparse.count_nonzero(axis=0)])
+            documents += np.concatenate([beside, block.words.count_nonzero(axis=0)])
     return np.asarray(np.log((1 + training.rows) / (1 + documents)) + 1)

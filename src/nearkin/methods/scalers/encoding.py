@@ -20,21 +20,38 @@ if TYPE_CHECKING:
 _ROWS_FOR_MEDIAN = 100_000
 _COMMON_COUNT, _COMMON_SHARE = 10, 0.01  # a level that reaches neither is pooled
 _NO_COLUMN = -1
+_MANY_INDICATORS = 200
 
 
 @dataclass
 class Encoded:
-    """Rows as numbers. The dense block holds the numeric columns, then the indicators."""
+    """Rows as numbers: the numeric columns, the indicators and the words, in that order.
+
+    The numbers are dense and the words sparse. The indicators are sparse if they are many.
+    """
 
     dense: np.ndarray
     sparse: csr_array | None
     blank: np.ndarray | None = None  # which numbers were imputed
+    indicators: int = 0  # among the sparse columns
+
+    @property
+    def words(self) -> Any:
+        assert self.sparse is not None
+        return self.sparse[:, self.indicators :] if self.indicators else self.sparse
 
     def take(self, rows: slice) -> Encoded:
-        others = (None if part is None else part[rows] for part in (self.sparse, self.blank))
-        return Encoded(self.dense[rows], *others)
+        sparse, blank = (None if part is None else part[rows] for part in (self.sparse, self.blank))
+        return Encoded(self.dense[rows], sparse, blank, self.indicators)
 
     def matrix(self) -> Any:
+        """An array, or a CSR matrix if there are words."""
+        if self.sparse is not None and self.sparse.shape[1] == self.indicators:
+            return np.hstack([self.dense, self.sparse.toarray()])
+        return self.compact()
+
+    def compact(self) -> Any:
+        """An array, or a CSR matrix if any columns are sparse."""
         if self.sparse is None:
             return self.dense
         if self.dense.shape[1] == 0:
@@ -58,25 +75,38 @@ class Encoder:
     def indicators(self) -> int:
         return int(self.indicator.max(initial=_NO_COLUMN)) + 1
 
+    def dense_width(self, numeric: int) -> int:
+        """Indicators are dense unless nearly all of a row would be their zeros."""
+        filled = numeric + len(self.indicator)
+        are_many = self.indicators > max(_MANY_INDICATORS, 20 * filled) and not len(self.donors)
+        return numeric if are_many else numeric + self.indicators
+
     def apply(self, features: Features) -> Encoded:
         """A new float64 copy, which the caller may change."""
         rows, numeric = features.numbers.shape
-        dense = np.zeros((rows, numeric + self.indicators))
+        dense = np.zeros((rows, self.dense_width(numeric)))
         dense[:, :numeric] = features.numbers
         blank = np.isnan(dense[:, :numeric]) if len(self.medians) else None
         if blank is not None and not len(self.donors):
             np.copyto(dense[:, :numeric], self.medians, where=blank)
-        for column, indicator_of in enumerate(self.indicator):
-            indicator = indicator_of[features.categories[:, column]]
-            known = np.flatnonzero(indicator != _NO_COLUMN)
-            dense[known, numeric + indicator[known]] = 1
+        counts = None if features.counts is None else features.counts.astype(np.float64)
+        if counts is not None and len(self.dropped_words):
+            counts = counts[:, self.kept_words(counts.shape[1])]
+        chosen = self.indicator[np.arange(len(self.indicator)), features.categories]
+        is_known = chosen != _NO_COLUMN
+        if dense.shape[1] < numeric + self.indicators:
+            from scipy.sparse import csr_array, hstack  # here, so that other tables skip the import
+
+            starts = np.append(0, is_known.sum(axis=1).cumsum()).astype(np.int32)
+            ones = np.ones(starts[-1]), chosen[is_known], starts
+            parts = [
+                csr_array(ones, (rows, self.indicators)),
+                *([] if counts is None else [counts]),
+            ]
+            return Encoded(dense, hstack(parts, format="csr"), blank, self.indicators)
+        dense[is_known.nonzero()[0], numeric + chosen[is_known]] = 1
         if len(self.donors):
             fill_blanks(dense, self.donors, numeric)
-        if features.counts is None:
-            return Encoded(dense, None, blank)
-        counts = features.counts.astype(np.float64)
-        if len(self.dropped_words):
-            counts = counts[:, self.kept_words(counts.shape[1])]
         return Encoded(dense, counts, blank)
 
     def indicator_owners(self) -> np.ndarray:
@@ -132,7 +162,8 @@ def fit_encoder(
         and description.has_missing
         and np.isnan(features.numbers.max(initial=0))
     ):
-        donors = replace(encoder, medians=np.empty(0)).apply(features.take(donor_rows(rows))).dense
+        some = replace(features.take(donor_rows(rows)), counts=None)
+        donors = replace(encoder, medians=np.empty(0)).apply(some).matrix()
         return replace(encoder, donors=completed(donors, medians))
     return encoder
 

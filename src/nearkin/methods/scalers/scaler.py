@@ -15,7 +15,6 @@ from nearkin.methods.scalers.basic import Training
 from nearkin.methods.scalers.encoding import Encoded, Encoder, fit_encoder
 from nearkin.methods.scalers.steps import steps_of
 
-_MANY_INDICATORS, _ROWS_IN_CACHE = 200, 500
 _CELLS_IN_BLOCK = 4_000_000
 
 
@@ -27,24 +26,19 @@ class Scaler:
 
     def apply(self, features: Features) -> Any:
         """The scaled rows: an array, or a CSR matrix if the data has counts."""
-        encoder = self.encoder
-        is_plain = features.counts is None and not (len(encoder.medians) or encoder.indicators)
-        if self.name == "none" and is_plain:
-            return features.numbers
-        return self.encode(features).matrix()
+        return (
+            features.numbers if self._changes_nothing(features) else self.encode(features).matrix()
+        )
 
     def for_search(self, features: Features) -> Any:
-        """The same rows, as a CSR matrix if they are mostly the zeros of one-hot columns."""
-        filled = features.numbers.shape[1] + features.categories.shape[1]
-        is_sparse = self.encoder.indicators > max(_MANY_INDICATORS, 20 * filled)
-        if not is_sparse or features.counts is not None or steps_of(self.name)[-1].comes_last:
-            return self.apply(features)
-        from scipy.sparse import vstack  # here, so that other tables skip the import
+        """The same rows, as a CSR matrix also if they are mostly the zeros of one-hot columns."""
+        return (
+            features.numbers if self._changes_nothing(features) else self.encode(features).compact()
+        )
 
-        # In blocks that stay in the cache, so that the dense form is never held whole.
-        starts = range(0, max(1, len(features)), _ROWS_IN_CACHE)
-        blocks = (self.apply(features.take(slice(i, i + _ROWS_IN_CACHE))) for i in starts)
-        return vstack(list(map(_compressed, blocks)), format="csr")
+    def _changes_nothing(self, features: Features) -> bool:
+        encodes = len(self.encoder.medians) or self.encoder.indicators
+        return self.name == "none" and features.counts is None and not encodes
 
     def encode(self, features: Features) -> Encoded:
         rows = self.encoder.apply(features)
@@ -67,15 +61,6 @@ class Scaler:
         return cls(name, encoder, [arrays[f"step_{i}"] for i in range(len(steps_of(name)))])
 
 
-def _compressed(block: np.ndarray) -> Any:
-    """A dense block as CSR. Finding the non-zeros in a mask is the quick way."""
-    from scipy.sparse import csr_array
-
-    rows, columns = np.divmod(cells := np.flatnonzero(block != 0), block.shape[1])
-    starts = np.searchsorted(rows, np.arange(len(block) + 1))
-    return csr_array((block.ravel()[cells], columns, starts), block.shape)
-
-
 def learns_nothing(name: str, description: Description) -> bool:
     """Whether the scaler is the same whichever rows it is fitted on."""
     encodes = description.has_missing or description.levels or description.text
@@ -95,7 +80,7 @@ def fit_scaler(
     _refuse_filling(name, description)
     impute = description.has_missing or for_new_rows
     scaler = Scaler(name, fit_encoder(features, description, rows, min_count, impute), [])
-    width = len(description.numeric) + scaler.encoder.indicators
+    width = scaler.encoder.dense_width(len(description.numeric))
     size = max(1, _CELLS_IN_BLOCK // max(1, width))
     target = None if dataset.target is None else dataset.target[rows]
 
