@@ -1,15 +1,15 @@
 """The exact parts of k-means on dense rows, in float64. Every CPU does the same sums in one order.
 
 A cluster's `pull` is the sum of its rows' offsets from its centroid: unlike a sum of the rows, it
-keeps its precision far from the origin. The last column of `pulls` counts the rows, and its last
-row adds up how far the inertia has fallen.
+keeps its precision far from the origin. The column after them counts the rows, and the last row of
+`pulls` adds up how far the inertia has fallen.
 """
 
 import numpy as np
 
 from nearkin.engine.kernels.block import EXACT_LANES, below, greater, lesser, where
 from nearkin.engine.kernels.compiler import entry, inlined
-from nearkin.engine.kernels.memory import EIGHT, line_of, load_eight, store, zeros
+from nearkin.engine.kernels.memory import EIGHT, eight_zeros, line_of, load_eight, store, zeros
 from nearkin.engine.kernels.metric import SQUARE
 from nearkin.engine.kernels.tiles import PAIR, Stored, Tile, fill_from, pair_sums
 
@@ -59,14 +59,15 @@ def add_row(
     rows: Array, row: int, cluster: int, sign: float, centroids: Array, pulls: Array
 ) -> None:
     """Add a row to a cluster, or with a `sign` of −1 take it away."""
-    k, width = centroids.shape
-    own, fall, in_eights = cluster * (width + 1), k * (width + 1), width - width % EIGHT
+    (k, width), stride = centroids.shape, pulls.shape[1]
+    own, in_eights, squares = cluster * stride, width - width % EIGHT, eight_zeros()
     for column in range(0, in_eights, EIGHT):
-        gap = load_eight(rows, row * width + column) - load_eight(
-            centroids, cluster * width + column
-        )
+        gap = load_eight(rows, row * width + column)
+        gap = gap - load_eight(centroids, cluster * width + column)
         store(pulls, own + column, load_eight(pulls, own + column) + gap * sign)
-        store(pulls, fall + column, load_eight(pulls, fall + column) - gap * sign * gap)
+        squares = squares + gap * gap
+    if in_eights:
+        store(pulls, k * stride, load_eight(pulls, k * stride) - squares * sign)
     at, to, rest = np.uint64(row), np.uint64(cluster), 0.0
     for left in range(np.uint64(in_eights), np.uint64(width)):
         offset = rows[at, left] - centroids[to, left]

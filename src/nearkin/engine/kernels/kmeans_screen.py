@@ -15,6 +15,7 @@ from nearkin.engine.kernels.block import (
     differing,
     first_lane,
     greater,
+    lane_count,
     least,
     lesser,
     multiply_add,
@@ -82,7 +83,7 @@ def _decide(work: Work, centroids: Array, base: int, listed: int, doubtful: int)
             for column in range(0, in_eights, EIGHT):
                 gaps = load_eight(rows, row * width + column)
                 gaps = gaps - load_eight(centroids, cluster * width + column)
-                totals = totals + gaps * gaps
+                totals = multiply_add(gaps, gaps, totals)
             total, lowest = add_up(totals), work.sums[0, lane]
             for column in range(in_eights, width):
                 gap = rows[row, column] - centroids[cluster, column]
@@ -124,15 +125,21 @@ def reassign(
             largest_error = max(largest_error, error)
             error_share = max(error_share, error / (math.sqrt(squared) + TINY))
     present, listed = 0, np.int64(0)  # a plain 0 would have `_decide` compiled twice
-    doubtful = listed
+    doubtful = wanted = listed
+    blocks = -(-k // ROWS)
+    pace = -(-LANES // blocks)
     # A panel is finished after the next is scored, so its rows have time to arrive from memory.
     for base in range(begin, end + LANES, LANES):
         bars = zeros(work.scores, 1) + np.inf
+        share = -(-lane_count(wanted) // blocks)  # asking for all at once would stall the CPU
         for cluster in range(0, k if base < end else 0, ROWS):
+            for _ in range(min(share, lane_count(wanted))):
+                prefetch(work.rows, (base - LANES + first_lane(wanted)) * width, min(width, 256))
+                wanted &= wanted - 1
             if floats is not None:
                 scores = product_scores(floats.values[base // LANES], rounded, cluster, work.spare)
             if coded is not None:
-                scores = byte_scores(coded, base, rounded, cluster)
+                scores = byte_scores(coded, base, rounded, cluster, pace)
             store(work.scores, cluster * LANES, scores)
             bars = lesser(least(scores), bars)
 
@@ -183,10 +190,7 @@ def reassign(
             work.clusters[np.uint64(listed)], work.lanes[np.uint64(listed)] = cluster, lanes
             listed, seen, doubtful = listed + (lanes != 0), seen | lanes, doubtful | seen & lanes
         store(work.found, 0, label)
-        lanes = doubtful | differing(label, load(work.labels, base, 1)) & present
-        while lanes:
-            prefetch(work.rows, (base + first_lane(lanes)) * width, min(width, 256))
-            lanes &= lanes - 1
+        wanted = doubtful | differing(label, load(work.labels, base, 1)) & present
     return moved
 
 

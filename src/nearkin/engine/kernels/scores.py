@@ -7,7 +7,7 @@ import numpy as np
 from nearkin.engine.kernels.block import LANES, multiply_add
 from nearkin.engine.kernels.bytewise import add_dots, as_floats, stacked
 from nearkin.engine.kernels.compiler import inlined
-from nearkin.engine.kernels.memory import down, load, store, zeros
+from nearkin.engine.kernels.memory import down, load, prefetch, store, zeros
 from nearkin.engine.kernels.rounding import SQUARED, STEP
 from nearkin.engine.kernels.series import rough_exp2, rough_log2
 from nearkin.engine.kernels.tiles import PAIR
@@ -53,12 +53,19 @@ def product_scores(panel: np.ndarray, references: Rounded, row: int, spare: np.n
 
 
 @inlined
-def byte_scores(queries: BytePanels, base: int, references: Rounded, row: int) -> Any:
-    """At most the squared distance between the coded rows, for the queries from `base` on."""
+def byte_scores(
+    queries: BytePanels, base: int, references: Rounded, row: int, pace: int | None
+) -> Any:
+    """At most the squared distance between the coded rows, for the queries from `base` on.
+
+    With a `pace`, that many values of the next panel are fetched beside each column's products.
+    """
     panel, dots = queries.values[base // LANES], stacked(load(queries.starts, base, 1), ROWS)
     for column in range(len(panel)):
         lanes = load(panel, column * LANES, 1)
         dots = add_dots(dots, lanes, down(references.values, row, column, ROWS))
+        if pace is not None:
+            prefetch(panel, panel.size + (row // ROWS * len(panel) + column) * pace, pace)
     products = as_floats(dots) * down(references.facts, row, STEP, ROWS)
     squares = down(references.facts, row, SQUARED, ROWS) + load(queries.squares, base, 1)
     return multiply_add(products, load(queries.weights, base, 1), squares)

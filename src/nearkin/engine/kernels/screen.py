@@ -71,7 +71,7 @@ def scan_bytes(
 ) -> None:
     for base in range(0, len(queries.starts), LANES):
         for row in range(begin, end, ROWS):
-            estimates = byte_scores(queries, base, references, row)
+            estimates = byte_scores(queries, base, references, row, None)
             store(lists.latest, 0, estimates)
             for line in range(min(ROWS, end - row)):
                 error, bars = references.facts[row + line, ERROR], load(lists.limits, base, 1)

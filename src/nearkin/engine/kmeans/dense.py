@@ -9,7 +9,7 @@ from nearkin.common.threads import map_in_threads
 from nearkin.engine.arrays import aligned, as_rows, checked_magnitude, read_only, spans
 from nearkin.engine.kernels import kmeans_dense as kernels
 from nearkin.engine.kernels.tiles import Stored
-from nearkin.engine.kmeans.descent import ROW_MULTIPLE, Descent
+from nearkin.engine.kmeans.descent import ROW_MULTIPLE, Descent, empty_pulls
 from nearkin.engine.kmeans.protocol import Assignment
 from nearkin.engine.tiles import NO_LENGTHS, READ_IN_PLACE, empty_tile
 
@@ -95,13 +95,14 @@ class DensePoints:
         return Assignment(indices[:, 0].astype(np.int32), *sums.T.copy())
 
     def pull(self, centroids: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        pulls, centroids = np.zeros((len(centroids) + 1, self.width + 1)), centroids.copy()
+        pulls, centroids = empty_pulls(*centroids.shape), centroids.copy()
 
         def add(block: slice) -> None:
             kernels.add_rows(_readable(self.features[block]), centroids, labels[block], pulls)
 
         map_in_threads(add, self._blocks(1), threads=1)
-        return centroids + pulls[:-1, :-1] / np.maximum(pulls[:-1, -1] + weights, 1)[:, None]
+        sums, sizes = pulls[:-1, : self.width], pulls[:-1, self.width]
+        return centroids + sums / np.maximum(sizes + weights, 1)[:, None]
 
     def descend(
         self, centroids: np.ndarray, iterations: int, tolerance: float, threads: int = 1

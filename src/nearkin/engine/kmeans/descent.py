@@ -10,6 +10,7 @@ from nearkin.engine.kernels.block import LANES
 from nearkin.engine.kernels.bytewise import BYTES_ARE_QUICK
 from nearkin.engine.kernels.kmeans_dense import move
 from nearkin.engine.kernels.kmeans_screen import FloatPanels, Work, descend, reassign
+from nearkin.engine.kernels.memory import EIGHT
 from nearkin.engine.kernels.metric import SQUARE, Metric
 from nearkin.engine.kernels.scores import ROWS, Rounded
 from nearkin.engine.kernels.tiles import Stored
@@ -21,6 +22,11 @@ ROW_MULTIPLE = 64  # whole panels on every CPU, so that each divides the rows at
 _BYTES_FROM_VALUES = 2**20
 _PART_VALUES = 2**22  # that are worth a thread of their own, with up to 16 clusters
 _MOST_PARTS, _PART_ROWS_PER_CLUSTER = 16, 8
+
+
+def empty_pulls(k: int, width: int) -> np.ndarray:
+    """Each row begins a cache line, since a sum that straddles two is several times slower."""
+    return aligned((k + 1, width + EIGHT - width % EIGHT), np.float64)
 
 
 class Descent:
@@ -45,7 +51,8 @@ class Descent:
         self, centroids: np.ndarray, iterations: int, tolerance: float, threads: int
     ) -> tuple[np.ndarray, list[float]]:
         """As `Points.descend`."""
-        centroids, history, count = centroids.copy(), np.zeros(iterations + 1), len(self.rows)
+        start, centroids = centroids, aligned(centroids.shape, np.float64, np.empty)
+        centroids[:], history, count = start, np.zeros(iterations + 1), len(self.rows)
         labels, parts = np.full(count + -count % ROW_MULTIPLE, -1, np.int32), self._parts(centroids)
         works = [self._work(labels, len(centroids)) for _ in parts]
         readable, order = Stored(read_only(centroids), NO_LENGTHS), np.arange(len(centroids))
@@ -83,7 +90,7 @@ class Descent:
         return Work(
             self.rows,
             labels,
-            pulls=np.zeros((k + 1, self.rows.shape[1] + 1)),
+            pulls=empty_pulls(k, self.rows.shape[1]),
             scores=scores[ROWS:],
             spare=scores[:ROWS],
             clusters=np.empty(k + 1, np.int64),
