@@ -137,7 +137,8 @@ def reassign(
                 prefetch(work.rows, (base - LANES + first_lane(wanted)) * width, min(width, 256))
                 wanted &= wanted - 1
             if floats is not None:
-                scores = product_scores(floats.values[base // LANES], rounded, cluster, work.spare)
+                panel = floats.values[base // LANES]
+                scores = product_scores(panel, rounded, cluster, work.spare, pace)
             if coded is not None:
                 scores = byte_scores(coded, base, rounded, cluster, pace)
             store(work.scores, cluster * LANES, scores)
@@ -173,8 +174,6 @@ def reassign(
                 1 + 16 * UNIT
             )
 
-        if floats is not None:
-            prefetch(floats.values, (base + LANES) * width, min(width, 32) * LANES)
         present = -1 if end - base >= 64 else (1 << end - base) - 1
         present &= -1 if LANES == 64 else (1 << LANES % 64) - 1
         label = zeros(work.labels, 1)

@@ -14,6 +14,7 @@ from nearkin.engine.kernels.tiles import PAIR
 
 ROWS = 6  # of references, in a block of products
 SUMMED_COLUMNS = 256  # wider rows are summed in parts, which keeps the bound on rounding small
+_LEAD = 2048  # values, which take about as long to use as memory takes to answer
 _PADDING = 2.0**-62  # keeps a product of two Canberra denominators above 0 in float32
 
 
@@ -35,7 +36,17 @@ class BytePanels(NamedTuple):
 
 
 @inlined
-def product_scores(panel: np.ndarray, references: Rounded, row: int, spare: np.ndarray) -> Any:
+def _fetch_ahead(panel: np.ndarray, row: int, column: int, pace: int | None) -> None:
+    """Where each panel is used once, `pace` values of a later one are fetched with each column."""
+    if pace is not None:
+        step = row // ROWS * len(panel) + column
+        prefetch(panel, max(panel.size, _LEAD) + step * pace, pace)
+
+
+@inlined
+def product_scores(
+    panel: np.ndarray, references: Rounded, row: int, spare: np.ndarray, pace: int | None
+) -> Any:
     """Each reference's SQUARED plus its inner product with each lane."""
     total, column = down(references.facts, row, SQUARED, ROWS), 0
     while True:
@@ -43,6 +54,7 @@ def product_scores(panel: np.ndarray, references: Rounded, row: int, spare: np.n
         while column < end:
             lanes = load(panel, column * LANES, 1)
             total = multiply_add(lanes, down(references.values, row, column, ROWS), total)
+            _fetch_ahead(panel, row, column, pace)
             column += 1
         if not is_first:
             total = total + load(spare, 0, ROWS)
@@ -56,16 +68,12 @@ def product_scores(panel: np.ndarray, references: Rounded, row: int, spare: np.n
 def byte_scores(
     queries: BytePanels, base: int, references: Rounded, row: int, pace: int | None
 ) -> Any:
-    """At most the squared distance between the coded rows, for the queries from `base` on.
-
-    With a `pace`, that many values of the next panel are fetched beside each column's products.
-    """
+    """At most the squared distance between the coded rows, for the queries from `base` on."""
     panel, dots = queries.values[base // LANES], stacked(load(queries.starts, base, 1), ROWS)
     for column in range(len(panel)):
         lanes = load(panel, column * LANES, 1)
         dots = add_dots(dots, lanes, down(references.values, row, column, ROWS))
-        if pace is not None:
-            prefetch(panel, panel.size + (row // ROWS * len(panel) + column) * pace, pace)
+        _fetch_ahead(panel, row, column, pace)
     products = as_floats(dots) * down(references.facts, row, STEP, ROWS)
     squares = down(references.facts, row, SQUARED, ROWS) + load(queries.squares, base, 1)
     return multiply_add(products, load(queries.weights, base, 1), squares)

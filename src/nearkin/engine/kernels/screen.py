@@ -31,7 +31,7 @@ def scan_products(
     for position in range(len(panels)):
         panel, base = panels[position], position * LANES
         for row in range(begin, end, ROWS):
-            scores = product_scores(panel, references, row, lists.latest)
+            scores = product_scores(panel, references, row, lists.latest, None)
             if below(least(scores), load(lists.limits, base, 1)):
                 store(lists.latest, 0, scores)
                 for line in range(min(ROWS, end - row)):
