@@ -8,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 from nearkin import kmeans
 from nearkin.common.errors import InputError
 from nearkin.engine.kmeans import descent, steps
-from nearkin.engine.kmeans.lloyd import lloyd
+from nearkin.engine.kmeans.lloyd import lloyd, trial_run
 from nearkin.engine.kmeans.points import as_points
 from nearkin.engine.kmeans.starts import draw
 
@@ -61,10 +61,27 @@ def test_the_screen_gives_each_row_the_centroid_that_measuring_does(
     features = AWKWARD[name](np.random.default_rng(0).normal(size=(2001, columns)))
     centroids = steps.random_rows(features, 23, np.random.default_rng(0))
     labels = cdist(features, centroids, "sqeuclidean").argmin(axis=1)
-    moved, _ = as_points(features).descend(centroids, iterations=1, tolerance=0.0)
+    moved = as_points(features).descend(centroids, iterations=1, tolerance=0.0).centroids
     for cluster, mean in enumerate(moved):
         members = features[labels == cluster]
         np.testing.assert_allclose(mean, members.mean(axis=0), atol=1e-12 * abs(members).max())
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+@pytest.mark.parametrize("part", [2**22, 500])
+@pytest.mark.parametrize(("iterations", "tolerance"), [(3, 0), (300, 0), (300, 1e-2)])
+def test_a_trial_run_has_the_cost_that_measuring_gives(
+    name, part, iterations, tolerance, monkeypatch
+):
+    monkeypatch.setattr(descent, "_PART_VALUES", part)
+    features = AWKWARD[name](np.random.default_rng(0).normal(size=(900, NARROW)))
+    one_sided = features[np.argsort(features[:, 0])[:5]]
+    for start in (one_sided, one_sided[[0, 1, 1]], features[:5]):
+        arguments = as_points(features), start, iterations, tolerance, 1
+        trial, run = trial_run(*arguments), lloyd(*arguments)[0]
+        np.testing.assert_array_equal(trial.centroids, run.centroids)
+        measured = cdist(features, run.centroids, "sqeuclidean").min(axis=1).sum()
+        assert trial.inertia == pytest.approx(measured, rel=1e-10, abs=0)
 
 
 def test_many_centroids_are_assigned_by_the_search():

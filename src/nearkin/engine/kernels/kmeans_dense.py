@@ -84,22 +84,29 @@ def add_rows(rows: Array, centroids: Array, labels: Array, pulls: Array) -> None
 
 
 @entry
+def settle(pulls: Array, width: int, history: Array, done: int) -> bool:
+    """After an assignment, bring `history[done]` to its inertia. False if a cluster is empty."""
+    k, none_empty = len(pulls) - 1, True
+    for column in range(width + 1):
+        history[done] -= pulls[k, column]
+        pulls[k, column] = 0
+    for cluster in range(k):
+        none_empty &= pulls[cluster, width] > 0
+    return none_empty
+
+
+@entry
 def move(centroids: Array, pulls: Array, history: Array, done: int, tolerance: float) -> bool:
     """Finish an iteration: move each centroid to its rows' mean, and say whether to go on.
 
     `history[done]` gets the inertia before the move, and the next entry the inertia after it.
     """
     k, width = centroids.shape
-    for column in range(width + 1):
-        history[done] -= pulls[k, column]
-        pulls[k, column] = 0
-    inertia, none_empty = history[done], True
+    none_empty = settle(pulls, width, history, done)
+    inertia = history[done]
     for cluster in range(k):
         size = pulls[cluster, width]
-        if size == 0:
-            none_empty = False
-            continue
-        for column in range(width):
+        for column in range(width if size else 0):
             mean = centroids[cluster, column] + pulls[cluster, column] / size
             step = mean - centroids[cluster, column]
             inertia -= size * step * step

@@ -205,17 +205,21 @@ def descend(
     done: int,
     until: int,
     tolerance: float,
+    and_assign: bool,
 ) -> tuple[int, bool]:
     """Lloyd's loop without a return to Python, which would cost small data more than the work.
 
     `readable` holds the centroids too. Gives the iterations done, and whether more are wanted.
+    `history` has room for one more than the most. `and_assign` assigns the rows after the last.
     """
-    order, centre, factor = rounding
-    while done < until:
+    (order, centre, factor), is_last = rounding, False
+    while is_last or done < until:
         round_rows(readable, order, centre, factor, rounded.values, rounded.facts)
-        if not reassign(floats, None, centroids, rounded, work, np.int64(0), len(work.rows)):
+        moved = reassign(floats, None, centroids, rounded, work, np.int64(0), len(work.rows))
+        if is_last or not moved:
             return done, False
-        done += 1
-        if not move(centroids, work.pulls, history, done - 1, tolerance):
+        done, is_going = done + 1, move(centroids, work.pulls, history, done, tolerance)
+        is_last = not is_going or done + 1 == len(history)
+        if is_last and not and_assign:
             return done, False
     return done, True

@@ -10,7 +10,7 @@ from nearkin.engine.arrays import aligned, as_rows, checked_magnitude, read_only
 from nearkin.engine.kernels import kmeans_dense as kernels
 from nearkin.engine.kernels.tiles import Stored
 from nearkin.engine.kmeans.descent import ROW_MULTIPLE, Descent, empty_pulls
-from nearkin.engine.kmeans.protocol import Assignment
+from nearkin.engine.kmeans.protocol import Assignment, Descended
 from nearkin.engine.tiles import NO_LENGTHS, READ_IN_PLACE, empty_tile
 
 LARGEST = 1e140  # sums of squares overflow not far above this
@@ -105,9 +105,14 @@ class DensePoints:
         return centroids + sums / np.maximum(sizes + weights, 1)[:, None]
 
     def descend(
-        self, centroids: np.ndarray, iterations: int, tolerance: float, threads: int = 1
-    ) -> tuple[np.ndarray, list[float]]:
+        self,
+        centroids: np.ndarray,
+        iterations: int,
+        tolerance: float,
+        threads: int = 1,
+        and_cost: bool = False,
+    ) -> Descended:
         with self._lock:  # runs in several threads share the rounded rows
             if self._descent is None:
                 self._descent = Descent(_readable(self.features[:]), self._largest, threads)
-        return self._descent.run(centroids, iterations, tolerance, threads)
+        return self._descent.run(centroids, iterations, tolerance, threads, and_cost)

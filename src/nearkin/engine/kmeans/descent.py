@@ -8,12 +8,13 @@ from nearkin.common.threads import map_in_threads
 from nearkin.engine.arrays import aligned, largest_magnitude, read_only, scattered, spans, steps
 from nearkin.engine.kernels.block import LANES
 from nearkin.engine.kernels.bytewise import BYTES_ARE_QUICK
-from nearkin.engine.kernels.kmeans_dense import move
+from nearkin.engine.kernels.kmeans_dense import move, settle
 from nearkin.engine.kernels.kmeans_screen import FloatPanels, Work, descend, reassign
 from nearkin.engine.kernels.memory import EIGHT
 from nearkin.engine.kernels.metric import SQUARE, Metric
 from nearkin.engine.kernels.scores import ROWS, Rounded
 from nearkin.engine.kernels.tiles import Stored
+from nearkin.engine.kmeans.protocol import Descended
 from nearkin.engine.margins import dense_margins
 from nearkin.engine.rounding import BYTE_WIDTHS, CENTRE_ROWS, Rounding
 from nearkin.engine.tiles import NO_LENGTHS
@@ -21,6 +22,7 @@ from nearkin.engine.tiles import NO_LENGTHS
 ROW_MULTIPLE = 64  # whole panels on every CPU, so that each divides the rows at the same places
 _BYTES_FROM_VALUES = 2**20
 _PART_VALUES = 2**22  # that are worth a thread of their own, with up to 16 clusters
+_MOST_FALL = 1000
 _MOST_PARTS, _PART_ROWS_PER_CLUSTER = 16, 8
 
 
@@ -48,35 +50,41 @@ class Descent:
             self.floats = FloatPanels(panels, margins.gain, additions)
 
     def run(
-        self, centroids: np.ndarray, iterations: int, tolerance: float, threads: int
-    ) -> tuple[np.ndarray, list[float]]:
+        self, start: np.ndarray, iterations: int, tolerance: float, threads: int, and_cost: bool
+    ) -> Descended:
         """As `Points.descend`."""
-        start, centroids = centroids, aligned(centroids.shape, np.float64, np.empty)
-        centroids[:], history, count = start, np.zeros(iterations + 1), len(self.rows)
+        centroids, history = aligned(start.shape, np.float64, np.empty), np.zeros(iterations + 1)
+        centroids[:], (count, width) = start, self.rows.shape
         labels, parts = np.full(count + -count % ROW_MULTIPLE, -1, np.int32), self._parts(centroids)
         works = [self._work(labels, len(centroids)) for _ in parts]
         readable, order = Stored(read_only(centroids), NO_LENGTHS), np.arange(len(centroids))
-        done, is_going = 0, True
+        pulls, done, is_going = works[0].pulls, 0, True
+
+        def assign() -> bool:
+            one_part = partial(self._reassign, centroids, self.rounding.references(readable, order))
+            moved = map_in_threads(one_part, list(zip(parts, works, strict=True)), threads)
+            for work in works[1:]:
+                np.add(pulls, work.pulls, out=pulls)
+                work.pulls[:] = 0
+            return any(moved)
+
         if self.floats is not None and len(parts) == 1:
             rounding = order, self.rounding.centre, self.rounding.factor
             rounded = self.rounding.room_for_references(len(centroids))
             state = self.floats, centroids, readable, rounding, rounded, works[0], history
             for _, until in steps(0, iterations, count * centroids.size):
-                done, is_going = descend(*state, done, until, tolerance)
+                done, is_going = descend(*state, done, until, tolerance, and_cost)
                 if not is_going:
                     break
-            return centroids, history[:done].tolist()
-
-        pulls = works[0].pulls
-        while is_going and done < iterations:
-            one_part = partial(self._reassign, centroids, self.rounding.references(readable, order))
-            if not any(map_in_threads(one_part, list(zip(parts, works, strict=True)), threads)):
-                break
-            for work in works[1:]:
-                pulls += work.pulls
-                work.pulls[:] = 0
-            done, is_going = done + 1, move(centroids, pulls, history, done, tolerance)
-        return centroids, history[:done].tolist()
+        else:
+            while is_going and done < iterations and (has_moved := assign()):
+                done, is_going = done + 1, move(centroids, pulls, history, done, tolerance)
+            if and_cost and has_moved:
+                assign()
+        is_known = and_cost and settle(pulls, width, history, done)
+        # The inertia is kept by subtraction, so it loses a digit for each that it falls by.
+        is_known = is_known and history[0] < _MOST_FALL * history[done]
+        return Descended(centroids, history[:done].tolist(), history[done] if is_known else None)
 
     def _parts(self, centroids: np.ndarray) -> list[slice]:
         """Each adds up its own rows, so they depend on the data alone, and never on the threads."""

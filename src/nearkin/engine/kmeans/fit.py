@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from nearkin.common.threads import map_in_threads, thread_count
-from nearkin.engine.kmeans.lloyd import Run, cluster_sizes, fill_clusters, lloyd
+from nearkin.engine.kmeans.lloyd import Run, cluster_sizes, fill_clusters, lloyd, trial_run
 from nearkin.engine.kmeans.method import Method, check_whole
 from nearkin.engine.kmeans.minibatch import minibatch
 from nearkin.engine.kmeans.points import as_points, too_few_rows
@@ -77,8 +77,8 @@ def fit_points(points: Points, k: int, method: Method, threads: int | None = Non
         if method.algorithm == "minibatch":
             batches = method.iterations, method.batch_size
             return minibatch(points, sample, centroids, *batches, rng), None
-        run, assignment = lloyd(points, centroids, method.iterations, tolerance, threads_each)
-        return run, assignment if restarts == 1 else None  # many would take much memory
+        arguments = points, centroids, method.iterations, tolerance, threads_each
+        return lloyd(*arguments) if restarts == 1 else (trial_run(*arguments), None)
 
     def restart(number: int) -> tuple[Run, Assignment | None]:
         rng = method.stream(k, number)
@@ -86,10 +86,16 @@ def fit_points(points: Points, k: int, method: Method, threads: int | None = Non
 
     runs = map_in_threads(restart, range(restarts), threads)
     winner, known = min(runs, key=lambda run: run[0].inertia)
+    costs = np.array([run.inertia for run, _ in runs])
+    if known is None and sample is points:  # so that the winner's cost has every digit
+        known = points.assign(winner.centroids, threads)
+        exact = float(known.near.sum())
+        costs = np.where(costs == winner.inertia, exact, costs.clip(min=exact))
+        winner = Run.ending(winner.centroids, winner.history[:-1], exact)
     best = last = winner
     if method.refine:
         rng = method.stream(k, _REFINING)
-        best = refine(sample, winner, method.iterations, tolerance, rng, threads)
+        best = refine(sample, winner, known, method.iterations, tolerance, rng, threads)
         if sample is points:
             last, known = lloyd(points, best.centroids, method.iterations, 0, threads)
         elif best is not winner:
@@ -101,7 +107,7 @@ def fit_points(points: Points, k: int, method: Method, threads: int | None = Non
         assignment.labels,
         centroids,
         inertia,
-        restart_costs=np.array([run.inertia for run, _ in runs]) / len(sample),
+        restart_costs=costs / len(sample),
         history=np.array(best.history) / len(sample),
         iterations=len(winner.history) - 1,
     )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nearkin.engine.kmeans.protocol import Assignment, Points
+from nearkin.engine.kmeans.protocol import Assignment, Descended, Points
 
 
 @dataclass(frozen=True)
@@ -12,6 +12,11 @@ class Run:
     centroids: np.ndarray
     inertia: float
     history: list[float]  # the inertia at each iteration, ending with `inertia`
+
+    @classmethod
+    def ending(cls, centroids: np.ndarray, history: list[float], inertia: float) -> "Run":
+        """The history is kept by subtraction, which may round below the end that it leads to."""
+        return cls(centroids, inertia, [max(step, inertia) for step in history] + [inertia])
 
 
 def fill_clusters(
@@ -39,15 +44,28 @@ def cluster_sizes(labels: np.ndarray, k: int) -> np.ndarray:
 def lloyd(
     points: Points, centroids: np.ndarray, iterations: int, tolerance: float = 0, threads: int = 1
 ) -> tuple[Run, Assignment]:
-    history: list[float] = []
+    descended = points.descend(centroids, iterations, float(tolerance), threads)
+    return _finished(points, descended, iterations, tolerance, threads)
+
+
+def trial_run(
+    points: Points, centroids: np.ndarray, iterations: int, tolerance: float, threads: int
+) -> Run:
+    """A run that only competes with others, and so seldom needs its rows measured."""
+    descended = points.descend(centroids, iterations, float(tolerance), threads, and_cost=True)
+    if descended.inertia is None:
+        return _finished(points, descended, iterations, tolerance, threads)[0]
+    return Run.ending(descended.centroids, descended.history, float(descended.inertia))
+
+
+def _finished(
+    points: Points, descended: Descended, iterations: int, tolerance: float, threads: int
+) -> tuple[Run, Assignment]:
+    """Measure the rows, and go on for as long as that finds an empty cluster."""
+    history = descended.history
     while True:
-        moved, steps = points.descend(
-            centroids, iterations - len(history), float(tolerance), threads
-        )
-        history += steps
-        centroids, assignment = fill_clusters(points, moved, threads)
-        if centroids is moved or len(history) >= iterations:
-            break
-    inertia = float(assignment.near.sum())
-    # The history is kept by subtraction, which may round below the end that it leads to.
-    return Run(centroids, inertia, [max(step, inertia) for step in history] + [inertia]), assignment
+        centroids, assignment = fill_clusters(points, descended.centroids, threads)
+        if centroids is descended.centroids or len(history) >= iterations:
+            return Run.ending(centroids, history, float(assignment.near.sum())), assignment
+        descended = points.descend(centroids, iterations - len(history), float(tolerance), threads)
+        history = history + descended.history

@@ -11,6 +11,12 @@ class Assignment(NamedTuple):
     far: np.ndarray  # the squared distance to the runner-up
 
 
+class Descended(NamedTuple):
+    centroids: np.ndarray
+    history: list[float]  # the inertia before each iteration
+    inertia: float | None = None  # after the last, to ten digits, if no cluster is then empty
+
+
 class Points(Protocol):
     width: int
     filled: Any  # an index of the rows that can keep a cluster alive
@@ -34,9 +40,14 @@ class Points(Protocol):
         """Each cluster's mean, in which its centroid counts as `weights` rows."""
 
     def descend(
-        self, centroids: np.ndarray, iterations: int, tolerance: float, threads: int = 1
-    ) -> tuple[np.ndarray, list[float]]:
-        """Lloyd's iterations: the centroids after them, and the inertia before each.
+        self,
+        centroids: np.ndarray,
+        iterations: int,
+        tolerance: float,
+        threads: int = 1,
+        and_cost: bool = False,
+    ) -> Descended:
+        """Lloyd's iterations. `and_cost` asks for the last inertia too, where that comes cheaply.
 
         They end early when no row moves, a cluster is empty, or the inertia falls by less than
         the share `tolerance`.

@@ -64,6 +64,7 @@ def _remove_centroids(run: Run, assignment: Assignment, k: int) -> np.ndarray:
 def refine(
     points: Points,
     start: Run,
+    known: Assignment | None,
     iterations: int,
     tolerance: float,
     rng: np.random.Generator,
@@ -72,7 +73,7 @@ def refine(
     """The best run found. Its history is the start's, then the inertia of each better round."""
     k, best = len(start.centroids), start
     tries = float(np.clip(k / _CLUSTERS_PER_TRY, 1, _MOST_TRIES))
-    assignment = points.assign(best.centroids, threads)
+    assignment = known or points.assign(best.centroids, threads)
     moved, noise = float(min(_MOST_MOVED, k) if k > 1 else 0), 0.0
     while moved > 0 and best.inertia > 0:
         enlarged = _add_centroids(points, best, assignment, math.ceil(moved), noise, rng)

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from nearkin.engine.arrays import as_rows, checked_magnitude, steps
 from nearkin.engine.kernels.kmeans_sparse import transfer_rows
-from nearkin.engine.kmeans.protocol import Assignment
+from nearkin.engine.kmeans.protocol import Assignment, Descended
 
 _SAME_DIRECTION = 1e-12  # a squared distance below this is rounding
 
@@ -73,8 +73,13 @@ class SphericalPoints:
         return _directions(sums, centroids)
 
     def descend(
-        self, centroids: np.ndarray, iterations: int, tolerance: float, threads: int = 1
-    ) -> tuple[np.ndarray, list[float]]:
+        self,
+        centroids: np.ndarray,
+        iterations: int,
+        tolerance: float,
+        threads: int = 1,
+        and_cost: bool = False,
+    ) -> Descended:
         labels, sums = np.full(len(self), -1, np.int32), np.zeros_like(centroids)
         history: list[float] = []
         while len(history) < iterations:
@@ -87,7 +92,7 @@ class SphericalPoints:
             slow = len(history) > 1 and history[-2] - history[-1] < tolerance * history[-1]
             if slow or not np.bincount(labels, minlength=len(centroids)).all():
                 break
-        return centroids, history
+        return Descended(centroids, history)
 
 
 def _directions(sums: np.ndarray, otherwise: np.ndarray) -> np.ndarray:
