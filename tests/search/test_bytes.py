@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from nearkin import Index, nearest
-from nearkin.engine.kernels.bytewise import LARGEST_REFERENCE, OFFSET
+from nearkin.engine.kernels.bytewise import OFFSET, REFERENCE_CODING
 from nearkin.engine.kernels.compiler import CPU_FEATURES
 from nearkin.engine.kernels.metric import SQUARE, Metric
 from nearkin.engine.kernels.rounding import ERROR, SQUARED, STEP
@@ -34,7 +34,7 @@ def test_a_coded_row_is_within_its_stated_error(size):
     codes = (values.view(np.uint8)[:, :51] - np.uint8(OFFSET)).view(np.int8)
     coded = codes * facts[:, [STEP]].astype(float)
     errors = np.linalg.norm((rows - rounding.centre) * rounding.factor - coded, axis=1)
-    assert abs(codes).max() == LARGEST_REFERENCE
+    assert abs(codes).max() == REFERENCE_CODING.largest
     assert np.all(errors <= facts[:, ERROR])
     assert np.all(facts[:, SQUARED] <= (coded**2).sum(axis=1))
 
@@ -99,6 +99,8 @@ rows = np.random.default_rng(0).standard_normal((17_000, 66)).round(1)
 sparse = scipy.sparse.csr_array(rows[:2000] * (rows[:2000] > 1.5))
 found = [nearkin.Index(rows, "cosine").nearest(rows[:count], 6) for count in (2, 90)]
 found += [nearkin.nearest(rows[:90], rows[:900], 6, name) for name in ("canberra", "euclidean")]
+signs = np.sign(rows[:, :1] * rows[:1]) * (1 + rows / 99)  # as long as codes can be
+found += [nearkin.nearest(signs[:90], signs, 6, name) for name in ("inner_product", "euclidean")]
 found += [nearkin.nearest(sparse[:300], sparse, 6, name) for name in ("cosine", "manhattan")]
 for features in (rows, rows[:3000, :11]):
     fit = nearkin.kmeans(features, 9, restarts=2, iterations=15)

@@ -10,9 +10,9 @@ import numpy as np
 from nearkin.common.threads import map_in_threads
 from nearkin.engine.arrays import PIECE_VALUES, aligned, spans
 from nearkin.engine.kernels.block import LANES
-from nearkin.engine.kernels.bytewise import LARGEST_QUERY, LARGEST_REFERENCE, OFFSET
+from nearkin.engine.kernels.bytewise import IN_HALVES, QUERY_CODING, REFERENCE_CODING, RUN
 from nearkin.engine.kernels.metric import PRODUCT, SHARE, SQUARE, Metric
-from nearkin.engine.kernels.rounding import CODE_SUM, ERROR, SQUARED, STEP, code_rows, round_rows
+from nearkin.engine.kernels.rounding import ERROR, SQUARED, STEP, add_up_offsets, code_rows, round_rows
 from nearkin.engine.kernels.scores import BytePanels, Rounded
 from nearkin.engine.kernels.tiles import Stored
 
@@ -59,7 +59,7 @@ class Rounding:
     def room_for_references(self, count: int) -> Rounded:
         """With room to spare after the last row, which `scan_bytes_singly` reads."""
         values = aligned((count * self.width + LANES,), self.dtype, np.empty)
-        return Rounded(values[:-LANES].reshape(count, -1), np.zeros((count, 4), np.float32))
+        return Rounded(values[:-LANES].reshape(count, -1), np.zeros((count, 3), np.float32))
 
     def references(self, stored: Stored, order: np.ndarray, threads: int = 1) -> Rounded:
         """The rows named in `order`."""
@@ -70,7 +70,7 @@ class Rounding:
             round_rows(stored, order[piece], self.centre, self.factor, floats, facts[piece])
             if self.in_bytes:
                 codes = values[piece].view(np.uint8)
-                code_rows(floats, LARGEST_REFERENCE, OFFSET, codes, facts[piece])
+                code_rows(floats, REFERENCE_CODING, codes, facts[piece])
 
         self._by_pieces(convert, len(order), threads)
         return rounded
@@ -81,7 +81,8 @@ class Rounding:
         """The rows named in `order` as panels, and their facts. Spare lanes hold zeros."""
         count, padded = len(order), len(order) + -len(order) % LANES
         panels = aligned((padded // LANES, self.width, LANES), self.dtype, np.empty)
-        facts = np.zeros((padded, 4), np.float32)
+        facts = np.zeros((padded, 3), np.float32)
+        starts = aligned((len(panels) * self.in_bytes, -(-self.width // RUN), LANES), np.int32)
         # A product's score is |y|² − 2 x·y, short of the sum by |x|², or else −x·y.
         weight = {SQUARE: -2, PRODUCT: -1}.get(self.metric.term, 1)
         factor = self.factor * (1 if self.in_bytes else weight)
@@ -92,17 +93,20 @@ class Rounding:
             values[len(rows) :] = 0
             if self.in_bytes:
                 codes = np.zeros((len(values), 4 * self.width), np.uint8)
-                code_rows(values[: len(rows)], LARGEST_QUERY, 0, codes, facts[piece])
+                code_rows(values[: len(rows)], QUERY_CODING, codes, facts[piece])
                 values = codes.view(np.int32)
             lines = values.reshape(-1, LANES, self.width).transpose(0, 2, 1)
-            panels[piece.start // LANES : piece.stop // LANES] = lines
+            own = slice(piece.start // LANES, piece.stop // LANES)
+            panels[own] = lines
+            if self.in_bytes:
+                add_up_offsets(panels[own], starts[own])
 
         self._by_pieces(convert, padded, threads)
         if not self.in_bytes:
             facts[:, SQUARED] /= weight**2
             return panels, facts[:count]
-        starts, squares = -OFFSET * facts[:, CODE_SUM].astype(np.int32), facts[:, SQUARED]
-        weights, squares = weight * facts[:, STEP], squares * (self.metric.term == SQUARE)
+        starts.view(np.int16 if IN_HALVES else np.int32)[:] *= -1
+        weights, squares = weight * facts[:, STEP], facts[:, SQUARED] * (self.metric.term == SQUARE)
         return BytePanels(panels, starts, weights, squares, facts[:, ERROR].copy()), facts[:count]
 
     def _by_pieces(

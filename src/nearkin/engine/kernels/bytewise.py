@@ -2,9 +2,14 @@
 
 Each int32 lane holds four columns. A query's bytes are signed. A reference's have OFFSET added,
 because the x86 instructions want one side unsigned.
+
+Without VNNI, x86 gives each lane two sums of 16 bits. Widening those costs as much as the products,
+so they are added up over a run of columns first. They may wrap around on the way, because a run's
+codes are kept so short that its true sum fits.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from llvmlite import ir
@@ -24,14 +29,22 @@ def _by_vnni(builder: Any, total: Any, queries: Any, references: Any) -> Any:
     return call(builder, name, total.type, total, references, queries)
 
 
+def _as_halves(builder: Any, vector: Any) -> Any:
+    return builder.bitcast(vector, ir.VectorType(ir.IntType(16), 2 * vector.type.count))
+
+
 def _by_pairs(builder: Any, total: Any, queries: Any, references: Any) -> Any:
-    words = ir.VectorType(ir.IntType(16), 2 * total.type.count)
-    name = "x86.avx512.{}.512" if total.type.count == 16 else "x86.avx2.{}"
-    widen = "pmaddw.d" if total.type.count == 16 else "pmadd.wd"
-    multiply = "pmaddubs.w" if total.type.count == 16 else "pmadd.ub.sw"
-    sides = _as_bytes(builder, references), _as_bytes(builder, queries)
-    pairs, ones = call(builder, name.format(multiply), words, *sides), words([1] * words.count)
-    return builder.add(total, call(builder, name.format(widen), total.type, pairs, ones))
+    name = "x86.avx512.pmaddubs.w.512" if total.type.count == 16 else "x86.avx2.pmadd.ub.sw"
+    halves, sides = _as_halves(builder, total), (references, queries)
+    pairs = call(builder, name, halves.type, *(_as_bytes(builder, side) for side in sides))
+    return builder.bitcast(builder.add(halves, pairs), total.type)
+
+
+def _add_halves(builder: Any, total: Any, run: Any) -> Any:
+    name = "x86.avx512.pmaddw.d.512" if total.type.count == 16 else "x86.avx2.pmadd.wd"
+    halves = _as_halves(builder, run)
+    ones = halves.type([1] * halves.type.count)
+    return builder.add(total, call(builder, name, total.type, halves, ones))
 
 
 def _by_neon(builder: Any, total: Any, queries: Any, references: Any) -> Any:
@@ -49,37 +62,53 @@ def _by_shifts(builder: Any, total: Any, queries: Any, references: Any) -> Any:
     return total
 
 
+class Coding(NamedTuple):
+    """How one side's rows become bytes."""
+
+    offset: int
+    largest: int
+    longest: float  # of the codes that meet in one half of a lane during a run; 0 for no limit
+
+
 class Instruction(NamedTuple):
     needs: set[str]  # CPU features
     emit: Callable[..., Any]
     lanes: int
     offset: int
-    largest_query: int  # two products must fit in 16 bits where they are added in pairs
 
 
 INSTRUCTIONS = (
-    Instruction({"avx512f", "avx512vnni"}, _by_vnni, 16, 128, 127),
-    Instruction({"avx512f", "avx512bw"}, _by_pairs, 16, 128, 64),
-    Instruction({"avx2", "avxvnni"}, _by_vnni, 8, 128, 127),
-    Instruction({"avx2"}, _by_pairs, 8, 128, 64),
-    Instruction({"dotprod"}, _by_neon, 4, 0, 127),
-    Instruction(set(), _by_shifts, 4, 0, 127),
+    Instruction({"avx512f", "avx512vnni"}, _by_vnni, 16, 128),
+    Instruction({"avx512f", "avx512bw"}, _by_pairs, 16, 128),
+    Instruction({"avx2", "avxvnni"}, _by_vnni, 8, 128),
+    Instruction({"avx2"}, _by_pairs, 8, 128),
+    Instruction({"dotprod"}, _by_neon, 4, 0),
+    Instruction(set(), _by_shifts, 4, 0),
 )
 _CHOSEN = next(instruction for instruction in INSTRUCTIONS if instruction.needs <= CPU_FEATURES)
-OFFSET, LARGEST_QUERY, LARGEST_REFERENCE = _CHOSEN.offset, _CHOSEN.largest_query, 127
 BYTES_ARE_QUICK = bool(_CHOSEN.needs)  # without an instruction for them, float32 is quicker
+OFFSET, IN_HALVES = _CHOSEN.offset, _CHOSEN.emit is _by_pairs
+RUN = 8 if IN_HALVES else 2**15  # columns of four bytes
+# A pair of products saturates beyond 2 × 64 × 255, and the two lengths bound a run's sum.
+QUERY_CODING = Coding(0, 64, 128.0) if IN_HALVES else Coding(0, 127, 0.0)
+REFERENCE_CODING = Coding(OFFSET, 127, 255.0 if IN_HALVES else 0.0)
 
 
-def add_dots(total: Any, queries: Any, references: Any) -> Any:
-    """On int32 blocks: `total` plus, in each lane, the dot product of four bytes with four."""
+def add_dots(run: Any, queries: Any, references: Any) -> Any:
+    """On int32 blocks: `run` plus, in each lane, the dot product of four bytes with four."""
     raise NotImplementedError("add_dots exists only inside kernels")
 
 
-def _emit_dots(builder: Any, *vectors: Any) -> Any:
-    """The instruction takes one register at a time."""
+def add_run(total: Any, run: Any) -> Any:
+    """On int32 blocks: `total` plus what `add_dots` has gathered."""
+    raise NotImplementedError("add_run exists only inside kernels")
+
+
+def _by_registers(emit: Callable[..., Any], builder: Any, *vectors: Any) -> Any:
+    """An instruction takes one register at a time."""
     size = _CHOSEN.lanes
     parts = [
-        _CHOSEN.emit(builder, *(lanes_from(builder, vector, first, size) for vector in vectors))
+        emit(builder, *(lanes_from(builder, vector, first, size) for vector in vectors))
         for first in range(0, vectors[0].type.count, size)
     ]
     while len(parts) > 1:
@@ -89,7 +118,8 @@ def _emit_dots(builder: Any, *vectors: Any) -> Any:
     return parts[0]
 
 
-elementwise(add_dots, 3, _emit_dots)
+elementwise(add_dots, 3, partial(_by_registers, _CHOSEN.emit))
+elementwise(add_run, 2, partial(_by_registers, _add_halves if IN_HALVES else ir.IRBuilder.add))
 
 
 @intrinsic(prefer_literal=True)

@@ -4,14 +4,17 @@ import math
 
 import numpy as np
 
-from nearkin.engine.kernels.compiler import kernel
+from nearkin.engine.kernels.block import LANES, where
+from nearkin.engine.kernels.bytewise import IN_HALVES, OFFSET, RUN, Coding, add_dots
+from nearkin.engine.kernels.compiler import entry, kernel
+from nearkin.engine.kernels.memory import load, store, zeros
 from nearkin.engine.kernels.tiles import Stored
 
 UNIT = 2.0**-24  # the relative error of one rounding to float32
 TINY = 2.0**-60  # a length below this may be lost when it is squared in float32
 
-# The columns of `facts`. Bytes have all four; float32 rows need only the first.
-SQUARED, STEP, ERROR, CODE_SUM = range(4)
+# The columns of `facts`. Bytes have all three; float32 rows need only the first.
+SQUARED, STEP, ERROR = range(3)
 
 _in_any_order = kernel(_nrt=False, no_cfunc_wrapper=True, fastmath={"reassoc", "nsz"})
 _in_order = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, fastmath=False)
@@ -61,10 +64,21 @@ def _left_over(value: np.float32, code: np.float32, step: np.float32) -> np.floa
 
 
 @_in_any_order
-def code_rows(
-    rows: np.ndarray, largest_code: int, offset: int, codes: np.ndarray, facts: np.ndarray
-) -> None:
-    """Round each float32 row to whole multiples of its own step, and store those plus `offset`.
+def _longest_half(row: np.ndarray) -> float:
+    """The greatest length of the values that meet in one half of a lane during a run."""
+    longest = np.float32(0)
+    for first in range(0, len(row), 4 * RUN):
+        run, whole, upper = row[first : first + 4 * RUN], np.float32(0), np.float32(0)
+        for column in range(len(run)):
+            square = run[column] * run[column]
+            whole, upper = whole + square, upper + (square if column & 2 else np.float32(0))
+        longest = max(longest, upper, whole - upper)
+    return math.sqrt(longest)
+
+
+@_in_any_order
+def code_rows(rows: np.ndarray, coding: Coding, codes: np.ndarray, facts: np.ndarray) -> None:
+    """Round each float32 row to whole multiples of its own step, and store those with the offset.
 
     SQUARED becomes a little less than the coded row's squared length. ERROR is at least the coded
     row's distance from the row as it was before any rounding.
@@ -76,16 +90,31 @@ def code_rows(
         for column in range(width):
             bits = max(bits, np.int32(np.float32(row[column]).view(np.int32) & 0x7FFFFFFF))
         largest = np.float64(np.int32(bits).view(np.float32))
-        step = np.float32(max(float(largest) / largest_code, TINY))
+        step = np.float32(max(float(largest) / coding.largest, TINY))
+        if IN_HALVES:  # rounding adds up to ½ for each of a half's values
+            room = coding.longest - 0.51 * math.sqrt(2 * RUN)
+            step = max(step, np.float32(_longest_half(row) / room))
         inverse, lost = np.float32(1 / step), np.float32(0)
-        total = squares = np.int32(0)
+        squares = np.int32(0)
         for column in range(width):
             code = np.rint(row[column] * inverse)
             left, whole = _left_over(row[column], code, step), np.int32(code)
             lost += left * left
-            total, squares = np.int32(total + whole), np.int32(squares + whole * whole)
-            out[column] = whole + offset
+            squares, out[column] = np.int32(squares + whole * whole), whole + coding.offset
         squared = np.float64(step) * step * squares
         error = math.sqrt(lost) * (1 + (width + 64) * UNIT) + 4 * UNIT * math.sqrt(squared)
         facts[place, SQUARED], facts[place, STEP] = squared * (1 - 16 * UNIT), step
-        facts[place, ERROR], facts[place, CODE_SUM] = error + width * TINY, total
+        facts[place, ERROR] = error + width * TINY
+
+
+@entry
+def add_up_offsets(panels: np.ndarray, sums: np.ndarray) -> None:
+    """What the references' offset adds to each run of each panel's products."""
+    for number in range(len(panels)):
+        panel, own = panels[number], sums[number]
+        offsets = where(-1, np.int32(OFFSET * 0x01010101), zeros(panel, 1))
+        for first in range(0, len(panel), RUN):
+            run = zeros(panel, 1)
+            for column in range(first, min(first + RUN, len(panel))):
+                run = add_dots(run, load(panel, column * LANES, 1), offsets)
+            store(own, first // RUN * LANES, run)

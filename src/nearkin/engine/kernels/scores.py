@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nearkin.engine.kernels.block import LANES, multiply_add
-from nearkin.engine.kernels.bytewise import add_dots, as_floats, stacked
+from nearkin.engine.kernels.bytewise import IN_HALVES, RUN, add_dots, add_run, as_floats, stacked
 from nearkin.engine.kernels.compiler import inlined
 from nearkin.engine.kernels.memory import down, load, prefetch, store, zeros
 from nearkin.engine.kernels.rounding import SQUARED, STEP
@@ -26,10 +26,10 @@ class Rounded(NamedTuple):
 
 
 class BytePanels(NamedTuple):
-    """Queries in bytes. The last four arrays have an entry for each lane."""
+    """Queries in bytes. The last three arrays have an entry for each lane."""
 
     values: np.ndarray  # (panels, columns / 4, lanes)
-    starts: np.ndarray  # a dot product begins here, which cancels the references' offset
+    starts: np.ndarray  # (panels, runs, lanes): what cancels the references' offset
     weights: np.ndarray  # the step times −2, or times −1 for the inner product
     squares: np.ndarray
     errors: np.ndarray
@@ -40,7 +40,7 @@ def _fetch_ahead(panel: np.ndarray, row: int, column: int, pace: int | None) -> 
     """Where each panel is used once, `pace` values of a later one are fetched with each column."""
     if pace is not None:
         step = row // ROWS * len(panel) + column
-        prefetch(panel, max(panel.size, _LEAD) + step * pace, pace)
+        prefetch(panel, max(panel.size, _LEAD) + step * pace, pace if LANES > 16 else 1)
 
 
 @inlined
@@ -69,11 +69,15 @@ def byte_scores(
     queries: BytePanels, base: int, references: Rounded, row: int, pace: int | None
 ) -> Any:
     """At most the squared distance between the coded rows, for the queries from `base` on."""
-    panel, dots = queries.values[base // LANES], stacked(load(queries.starts, base, 1), ROWS)
-    for column in range(len(panel)):
-        lanes = load(panel, column * LANES, 1)
-        dots = add_dots(dots, lanes, down(references.values, row, column, ROWS))
-        _fetch_ahead(panel, row, column, pace)
+    panel, starts = queries.values[base // LANES], queries.starts[base // LANES]
+    dots = zeros(panel, ROWS)
+    for first in range(0, len(panel) if IN_HALVES else 1, RUN):
+        run = stacked(load(starts, first // RUN * LANES, 1), ROWS)
+        for column in range(first, min(first + RUN, len(panel))):
+            lanes = load(panel, column * LANES, 1)
+            run = add_dots(run, lanes, down(references.values, row, column, ROWS))
+            _fetch_ahead(panel, row, column, pace)
+        dots = add_run(dots, run)
     products = as_floats(dots) * down(references.facts, row, STEP, ROWS)
     squares = down(references.facts, row, SQUARED, ROWS) + load(queries.squares, base, 1)
     return multiply_add(products, load(queries.weights, base, 1), squares)

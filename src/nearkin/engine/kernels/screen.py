@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from nearkin.engine.kernels.block import LANES, add_up, below, first_lane, least
-from nearkin.engine.kernels.bytewise import add_dots
+from nearkin.engine.kernels.bytewise import OFFSET, add_dots, add_run
 from nearkin.engine.kernels.compiler import entry, inlined
 from nearkin.engine.kernels.memory import load, store, zeros
 from nearkin.engine.kernels.metric import CUBE, GAP, SHARE, Metric
@@ -69,7 +69,7 @@ def _byte_score(estimate: np.float32, error: np.float32, is_root: bool) -> Any:
 def scan_bytes(
     is_root: bool, queries: BytePanels, references: Rounded, lists: Shortlists, begin: int, end: int
 ) -> None:
-    for base in range(0, len(queries.starts), LANES):
+    for base in range(0, len(queries.weights), LANES):
         for row in range(begin, end, ROWS):
             estimates = byte_scores(queries, base, references, row, None)
             store(lists.latest, 0, estimates)
@@ -89,6 +89,7 @@ def scan_bytes(
 def scan_bytes_singly(
     is_root: bool,
     codes: np.ndarray,
+    code_sums: np.ndarray,
     queries: BytePanels,
     references: Rounded,
     lists: Shortlists,
@@ -106,8 +107,9 @@ def scan_bytes_singly(
             dots = zeros(codes, 1)
             for column in range(0, width, LANES):
                 own = load(codes, query * codes.shape[1] + column, 1)
-                dots = add_dots(dots, own, load(references.values, row * width + column, 1))
-            product = np.float32(add_up(dots) + queries.starts[query]) * facts[row, STEP]
+                other = load(references.values, row * width + column, 1)
+                dots = add_run(dots, add_dots(zeros(codes, 1), own, other))
+            product = np.float32(add_up(dots) - OFFSET * code_sums[query]) * facts[row, STEP]
             squares = facts[row, SQUARED] + queries.squares[query]
             estimate = product * queries.weights[query] + squares
             score = _byte_score(estimate, facts[row, ERROR], is_root)

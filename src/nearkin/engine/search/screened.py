@@ -185,7 +185,8 @@ def _scan_of(queries: np.ndarray, rounding: Rounding, prepared: _Prepared, chunk
     if rounding.in_bytes and count <= _SINGLE_QUERIES:
         codes = np.zeros((count, rounding.width + -rounding.width % LANES), np.int32)
         codes[:, : rounding.width] = panels.values[0, :, :count].T
-        list_rows = partial(scan_bytes_singly, margins.is_root, codes, panels, rounded)
+        code_sums = codes.view(np.int8).sum(axis=1, dtype=np.int64)
+        list_rows = partial(scan_bytes_singly, margins.is_root, codes, code_sums, panels, rounded)
     elif rounding.in_bytes:
         list_rows = partial(scan_bytes, margins.is_root, panels, rounded)
     elif metric.term in (SQUARE, PRODUCT):
