@@ -12,7 +12,14 @@ from nearkin.engine.arrays import PIECE_VALUES, aligned, spans
 from nearkin.engine.kernels.block import LANES
 from nearkin.engine.kernels.bytewise import IN_HALVES, QUERY_CODING, REFERENCE_CODING, RUN
 from nearkin.engine.kernels.metric import PRODUCT, SHARE, SQUARE, Metric
-from nearkin.engine.kernels.rounding import ERROR, SQUARED, STEP, add_up_offsets, code_rows, round_rows
+from nearkin.engine.kernels.rounding import (
+    ERROR,
+    SQUARED,
+    STEP,
+    add_up_offsets,
+    code_rows,
+    round_rows,
+)
 from nearkin.engine.kernels.scores import BytePanels, Rounded
 from nearkin.engine.kernels.tiles import Stored
 
