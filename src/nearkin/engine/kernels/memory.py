@@ -142,8 +142,10 @@ def prefetch(typing: Any, array: Any, start: Any, count: Any) -> Any:
 
 
 @intrinsic
-def turn_square(typing: Any, matrix: Any, rows: Any, tile: Any, lane: Any, column: Any) -> Any:
-    """`tile[column + j, lane + i] = matrix[rows[lane + i], column + j]`, for i and j below EIGHT.
+def turn_square(
+    typing: Any, matrix: Any, rows: Any, tile: Any, lane: Any, column: Any, first: Any
+) -> Any:
+    """`tile[column + j, lane + i] = matrix[rows[lane + i], first + column + j]`, for 8 i and 8 j.
 
     Shuffling whole vectors is several times faster than moving one value at a time.
     """
@@ -158,14 +160,14 @@ def turn_square(typing: Any, matrix: Any, rows: Any, tile: Any, lane: Any, colum
             return builder.add(values[argument], cgutils.intp_t(offset))
 
         chosen = [builder.load(pointer(1, plus(3, offset))) for offset in range(EIGHT)]
-        starts = [pointer(0, row, values[4]) for row in chosen]
+        starts = [pointer(0, row, builder.add(values[4], values[5])) for row in chosen]
         vectors = [_eight_doubles(builder, start, matrix.dtype) for start in starts]
         for offset, vector in enumerate(_transposed(builder, vectors)):
             [line] = _lines(builder, pointer(2, plus(4, offset), values[3]), _EIGHT_DOUBLES)
             builder.store(vector, line, align=8)
         return context.get_dummy_value()
 
-    return types.none(matrix, rows, tile, types.intp, types.intp), emit
+    return types.none(matrix, rows, tile, types.intp, types.intp, types.intp), emit
 
 
 def _transposed(builder: Any, vectors: list[Any]) -> list[Any]:

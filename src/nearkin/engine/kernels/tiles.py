@@ -11,6 +11,7 @@ from nearkin.engine.kernels.memory import EIGHT, down, load, prefetch, store, tu
 from nearkin.engine.kernels.metric import SQUARE, Metric, finish, largest_sum, term
 
 PAIR = 2
+_COLUMNS_IN_CACHE = 1024  # of a tile that is used only once
 
 
 class Stored(NamedTuple):
@@ -29,25 +30,28 @@ class Tile(NamedTuple):
 
 
 @helper
-def fill(stored: Stored, tile: Tile, count: int) -> None:
-    """Copy the first `count` of `tile.rows`. The other lanes keep what they held."""
-    matrix, values, rows, width = stored.rows, tile.values, tile.rows, stored.rows.shape[1]
+def fill(stored: Stored, tile: Tile, count: int, first: int, width: int) -> None:
+    """Copy `width` columns, from `first` on, of the first `count` of `tile.rows`.
+
+    The other lanes keep what they held.
+    """
+    matrix, values, rows = stored.rows, tile.values, tile.rows
     for lane in range(count, EXACT_LANES):
         rows[lane] = rows[0]
     for lane in range(0, count, EIGHT):
         for column in range(0, width - EIGHT + 1, EIGHT):
-            turn_square(matrix, rows, values, lane, column)
+            turn_square(matrix, rows, values, lane, column, first)
         if width > EIGHT and width % EIGHT:
-            turn_square(matrix, rows, values, lane, width - EIGHT)
+            turn_square(matrix, rows, values, lane, width - EIGHT, first)
     if width < EIGHT:
         for column in range(width):
             for lane in range(count):
-                values[column, lane] = matrix[np.uint64(rows[lane]), column]
+                values[column, lane] = matrix[np.uint64(rows[lane]), first + column]
     if len(stored.lengths):
         for lane in range(EXACT_LANES):
             factor, length = stored.lengths[rows[lane], 0], stored.lengths[rows[lane], 1]
             tile.sums[0, lane], tile.sums[1, lane] = factor * (lane < count), length + (length == 0)
-            values[width + 1, lane] = length == 0
+            values[width, lane], values[width + 1, lane] = 0, length == 0
         factors, lengths = load(tile.sums, 0, 1), load(tile.sums, EXACT_LANES, 1)
         for start in range(0, width * EXACT_LANES, EXACT_LANES):
             store(values, start, load(values, start, 1) * factors / lengths)
@@ -59,7 +63,7 @@ def fill_from(stored: Stored, tile: Tile, first: int, end: int) -> int:
     count = min(EXACT_LANES, end - first)
     for lane in range(count):
         tile.rows[lane] = first + lane
-    fill(stored, tile, count)
+    fill(stored, tile, count, np.int64(0), stored.rows.shape[1])
     return count
 
 
@@ -164,11 +168,16 @@ def measure_listed(
             if ahead:
                 for place in range(start + count, min(start + count + EXACT_LANES, len(rows))):
                     prefetch(stored.rows, rows[place] * width, ahead)
-            fill(stored, tile, count)
             total = zeros(tile.values, 1)
-            for column in range(len(tile.values)):
-                x, y = down(queries, query, column, 1), load(tile.values, column * EXACT_LANES, 1)
-                total = total + term(metric.term, metric.power, x, y)
+            for first in range(0, width, _COLUMNS_IN_CACHE):
+                columns = min(_COLUMNS_IN_CACHE, width - first)
+                fill(stored, tile, count, first, columns)
+                for column in range(
+                    columns if first + columns < width else len(tile.values) - first
+                ):
+                    x = down(queries, query, first + column, 1)
+                    y = load(tile.values, column * EXACT_LANES, 1)
+                    total = total + term(metric.term, metric.power, x, y)
             store(tile.sums, 0, total)
             for lane in range(count):
                 sums[start + lane] = tile.sums[0, lane]
