@@ -17,7 +17,7 @@ from nearkin.engine.kernels.shortlists import Shortlists, append_below
 
 LINES = 2 if PANEL_BYTES == 256 else 4  # of queries at once, which fills eight registers
 STEP, COPIED = 16, 1024  # postings that are copied at once, and that are added at once
-RUN = 16  # references that use a group's common columns while those are in the nearest cache
+RUN = 64  # references that use a group's common columns while those are in the nearest cache
 
 
 class Batch(NamedTuple):

@@ -29,9 +29,9 @@ from nearkin.engine.search.shortlists import NO_RAISES, Scan
 from nearkin.engine.search.sparse_rows import SparseRows, both_sides
 from nearkin.engine.search.tasks import narrowed, run_tasks
 
-_MOST_QUERIES, _FEWEST_QUERIES = 1024, 128  # of a batch, whose index should stay in cache
+_MOST_QUERIES, _FEWEST_QUERIES = 2048, 128  # of a batch, whose index should stay in cache
 _MOST_LISTED = 2**22
-_USUAL_ROOM = 4000
+_USUAL_ROOM = 1800
 _COMMON_SHARE, _MOST_COMMON = 0.06, 512  # a column that this share of a batch has is kept dense
 _LARGEST_POWER = 16  # beyond it, the bound on rounding rules nothing out
 
