@@ -4,6 +4,7 @@ import gzip
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array, hstack
 
 FASHION_MNIST = Path("/usr/share/datasets/fashion-mnist")  # Debian's dataset-fashion-mnist
@@ -44,3 +45,18 @@ def numbers_and_category(rows: int, numbers: int, levels: int, seed: int = 0) ->
     starts = np.arange(rows + 1, dtype=np.int32)
     one_hot = csr_array((np.ones(rows), drawn, starts), (rows, levels))
     return hstack([csr_array(gaussian(rows, numbers, seed)), one_hot], format="csr")
+
+
+def customers(rows: int, seed: int = 0, towns: int = 8) -> pd.DataFrame:
+    """A generated table in four segments: 12 numbers, three categories, `spend` and `churned`."""
+    random = np.random.default_rng(seed)
+    numbers = gaussian(rows, 12, seed + 1) + gaussian(4, 12, seed=97)[random.integers(4, size=rows)]
+    signal = numbers[:, 0] + numbers[:, 3] * numbers[:, 4] / 2 + np.abs(numbers[:, 5])
+    numbers[:, :3] = np.exp(numbers[:, :3])
+    table = pd.DataFrame(numbers.round(3)).add_prefix("x")
+    for name, levels in {"plan": 3, "channel": 5, "town": towns}.items():
+        drawn = random.integers(levels, size=rows)
+        table[name] = np.char.add(f"{name} ", drawn.astype(str))
+        signal += 0.7 * gaussian(levels, 1, seed=levels)[drawn, 0]
+    spend = (signal + random.normal(0, 0.5, rows)).round(3)
+    return table.assign(spend=spend, churned=np.where(spend > np.quantile(spend, 0.7), "yes", "no"))

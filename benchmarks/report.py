@@ -108,15 +108,23 @@ def write(
     timings: list[Timing], cases: list[Case], threads: int, is_avx2: bool, docs: Path = DOCS
 ) -> None:
     """Renew these timings' rows between two of the page's markers, and keep all the rest."""
-    page, name = docs / "benchmarks.md", "avx2" if is_avx2 else "benchmarks"
-    start, end = f"<!-- {name}:start -->", f"<!-- {name}:end -->"
-    before, _, rest = page.read_text(encoding="utf-8").partition(start)
-    section, _, after = rest.partition(end)
-    by_work = {row.work: row for row in [*rows_in(section), *map(Row.of, timings)]}
+    name = "avx2" if is_avx2 else "benchmarks"
+    by_work = {row.work: row for row in [*rows_in(_parts(name, docs)[1]), *map(Row.of, timings)]}
     rows = [by_work[case.work] for case in cases if case.work in by_work]
     parts = [table(rows)]
     if not is_avx2:
         draw(rows, docs / "images" / "benchmarks.png")
         picture = "![nearkin's speed against the fastest peer, by case](images/benchmarks.png)"
         parts = [picture, *parts, hardware(threads)]
-    page.write_text(before + "\n\n".join([start, *parts, end]) + after, encoding="utf-8")
+    write_section(name, "\n\n".join(parts), docs)
+
+
+def write_section(name: str, text: str, docs: Path = DOCS) -> None:
+    before, _, after = _parts(name, docs)
+    (docs / "benchmarks.md").write_text(f"{before}\n\n{text}\n\n{after}", encoding="utf-8")
+
+
+def _parts(name: str, docs: Path) -> list[str]:
+    """The page up to the first of a section's two markers, the section, and the rest."""
+    page = (docs / "benchmarks.md").read_text(encoding="utf-8")
+    return re.split(f"(?<=<!-- {name}:start -->)|(?=<!-- {name}:end -->)", page)

@@ -1,4 +1,4 @@
-"""A whole study, from `snakemake` to summary.json, beside scikit-learn scripts of the same grid.
+"""A whole study, through Snakemake or Python, beside scikit-learn scripts of the same grid.
 
 Each contender is a new process that reads the same file and uses the same five folds.
 """
@@ -70,7 +70,7 @@ def table_of(data: Callable[[], Any]) -> Path:
     return path
 
 
-def contest(data: Callable[[], Any], way: str) -> Contest:
+def contest(data: Callable[[], Any], way: str, in_python: bool = False) -> Contest:
     table, folder = table_of(data), Path(scratch().name, "study")
     study = {
         "task": "classify",
@@ -83,7 +83,12 @@ def contest(data: Callable[[], Any], way: str) -> Contest:
     study |= {"test": "none", "validation": {"column": "fold"}}
     our_scores: dict[str, float] = {}
 
-    def ours() -> dict[str, float]:
+    def by_python() -> dict[str, float]:
+        (settings := Path(scratch().name, "study.json")).write_text(json.dumps(study))
+        command = [sys.executable, "-m", "benchmarks.nearkin_study", str(settings)]
+        return dict(json.loads(subprocess.run(command, capture_output=True, check=True).stdout))
+
+    def by_snakemake() -> dict[str, float]:
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
         subprocess.run(
@@ -104,6 +109,7 @@ def contest(data: Callable[[], Any], way: str) -> Contest:
             abs(their_scores.get(name, score) - score) < 0.005 for name, score in our_scores.items()
         )
 
+    ours = by_python if in_python else by_snakemake
     return Contest(ours, {PEERS[way]: theirs}, check=our_scores.update)
 
 
@@ -118,11 +124,17 @@ CASES = [
         "study-digits-script",
         "`snakemake` to summary.json on the digits, 450 settings, against a tuned script",
         partial(contest, digits, "one_search"),
-        1,
+        1.5,
+    ),
+    Case(
+        "study-digits-python",
+        "The same study through `nearkin.study`, in a new process",
+        partial(contest, digits, "one_search", in_python=True),
+        5,
     ),
     Case(
         "study-20000",
-        "The same grid on generated 20,000 × 32",
+        "The same grid through Snakemake, on generated 20,000 × 32",
         partial(contest, generated, "one_search"),
         10,
     ),

@@ -1,7 +1,6 @@
 """Time whole runs of `snakemake`, on generated data. A full run rewrites docs/benchmarks.md."""
 
 import os
-import re
 import sys
 import tempfile
 import time
@@ -16,10 +15,11 @@ import pyarrow as pa
 import pyarrow.csv
 import yaml
 
+from benchmarks.data import customers
+from benchmarks.report import write_section
 from benchmarks.study_cases import snakemake
 from nearkin.common.home import HOME
 
-PAGE = HOME / "docs" / "benchmarks.md"
 RNG = np.random.default_rng(0)
 Runs = Iterator[tuple[str, list[str]]]  # the words for the table, and the command to time
 
@@ -65,6 +65,19 @@ def housing(folder: Path) -> Runs:
             "California housing (real, 20,640 rows), defaults, with its report",
             snakemake(folder, {"s": study}),
         )
+
+
+def many_levels(folder: Path) -> Runs:
+    table = customers(15_000, towns=1000).drop(columns="spend")
+    table.to_csv(folder / "table.csv", index=False)
+    study = {"s": {"task": "classify", "data": "table.csv", "target": "churned"}}
+    yield (
+        "15,000 rows with a 1,000-level category, defaults, to summary.json",
+        snakemake(folder, study, "results/s/summary.json"),
+    )
+    (folder / "again").mkdir()
+    study["s"]["data"] = "../table.csv"
+    yield "… the same from the start, with its report", snakemake(folder / "again", study)
 
 
 def big_csv(folder: Path) -> Runs:
@@ -160,7 +173,7 @@ def measure(command: list[str]) -> tuple[float, float]:
 
 def main(wanted: list[str]) -> None:
     groups: list[Callable[[Path], Runs]] = [
-        *(demo, housing, experiments, big_csv, leave_one_out, relief),
+        *(demo, housing, many_levels, experiments, big_csv, leave_one_out, relief),
         *(embeddings, documents, million_rows, clusters),
     ]
     table = ["| Run | Seconds | Largest process, GB |", "| --- | --- | --- |"]
@@ -170,10 +183,7 @@ def main(wanted: list[str]) -> None:
                 table.append("| {} | {:.1f} | {:.2f} |".format(words, *measure(command)))
                 print(table[-1], flush=True)
     if not wanted:
-        marked = re.compile(r"(<!-- workflows -->\n)(\|.*\n)*")
-        PAGE.write_text(
-            marked.sub(lambda found: found[1] + "\n".join(table) + "\n", PAGE.read_text())
-        )
+        write_section("workflows", "\n".join(table))
 
 
 if __name__ == "__main__":
