@@ -205,6 +205,17 @@ def test_log_takes_only_the_skewed_columns_and_allows_zeros():
     assert np.ptp(rows[:, 1] - normal[:, 1]) < 1e-4 and rows[:, 2].max() < 10 < numbers[:, 2].max()
 
 
+@pytest.mark.parametrize("name", ["none", "standard+normalize", "nca"])
+def test_rows_are_scaled_in_blocks_as_they_are_at_once(name):
+    rng = np.random.default_rng(0)
+    numbers, rows = rng.normal(size=(3000, 150)), rng.integers(3000, size=2900)
+    dataset = dataset_of(numbers, numbers[:, 0])
+    fitted = fit_scaler(name, dataset, np.arange(300))
+    whole = fitted.apply(dataset.features)
+    np.testing.assert_array_equal(fitted.for_search(dataset.features), whole)
+    np.testing.assert_array_equal(fitted.for_search(dataset.features, rows), whole[rows])
+
+
 @pytest.mark.parametrize(
     "name", ["standard+correlation", "normalize", "tfidf", "min_max+relief", "nca"]
 )

@@ -4,7 +4,7 @@ import numpy as np
 
 from nearkin.data.dataset import Dataset, Features
 
-_CELLS_AT_ONCE = 1_000_000
+_CELLS_AT_ONCE = 50_000  # which stay in the cache
 _ROWS_EXAMINED, _COLUMNS_EXAMINED = 5000, 200
 
 

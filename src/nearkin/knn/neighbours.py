@@ -59,8 +59,8 @@ class SplitSearch:
             split, own_rows = queries.split[start], queries.rows[start:stop]
             trains = splits.folds[batch[start]] != UNUSED if at_once else splits.trains(split)
             rows, scale = self.order[trains[self.order]], fitted(split).for_search
-            search = partial(self._nearest, scale(features.take(rows)), distance)
-            some = search_in_blocks(search, scale(features.take(own_rows)), rows, depth + at_once)
+            search = partial(self._nearest, scale(features, rows), distance)
+            some = search_in_blocks(search, scale(features, own_rows), rows, depth + at_once)
             found.put(slice(start, stop), some.without(own_rows) if at_once else some)
         return found
 

@@ -69,7 +69,7 @@ class KnnModel(Model):
     def _index(self) -> Any:
         from nearkin.engine.search.index import Index  # here, so that fitting needs no Numba
 
-        references = self.scaler.for_search(self.features.take(self.arrays["order"]))
+        references = self.scaler.for_search(self.features, self.arrays["order"])
         if isinstance(references, np.ndarray):
             references.flags.writeable = False  # it is our own copy, so the index need make none
         return Index(references, DISTANCES[self.setting.distance].searched_as, p=self.setting.p)

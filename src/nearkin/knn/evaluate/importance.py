@@ -57,9 +57,7 @@ def rank_columns(
     scale = fit_scaler(
         best.scaler, dataset, np.sort(rows), settings.min_count, settings.seed
     ).for_search
-    index = Index(
-        scale(dataset.features.take(rows)), DISTANCES[best.distance].searched_as, p=settings.p
-    )
+    index = Index(scale(dataset.features, rows), DISTANCES[best.distance].searched_as, p=settings.p)
     held_out = HeldOut(dataset, splits, queries, chosen.positive)
     voter = held_out.voter(settings.ties, settings.temperature)
     own = replace(own, by_split=[replace(best, k=min(best.k, len(rows)))])

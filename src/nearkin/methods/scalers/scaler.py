@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from nearkin.common.errors import InputError
+from nearkin.common.threads import map_in_threads
 from nearkin.data.dataset import Dataset, Features
 from nearkin.data.description import Description
 from nearkin.methods.scalers.basic import Training
@@ -16,6 +17,7 @@ from nearkin.methods.scalers.encoding import Encoded, Encoder, fit_encoder
 from nearkin.methods.scalers.steps import steps_of
 
 _CELLS_IN_BLOCK = 4_000_000
+_CELLS_IN_CACHE, _FEWEST_ROWS = 200_000, 256
 
 
 @dataclass(frozen=True)
@@ -30,11 +32,26 @@ class Scaler:
             features.numbers if self._changes_nothing(features) else self.encode(features).matrix()
         )
 
-    def for_search(self, features: Features) -> Any:
-        """The same rows, as a CSR matrix also if they are mostly the zeros of one-hot columns."""
-        return (
-            features.numbers if self._changes_nothing(features) else self.encode(features).compact()
-        )
+    def for_search(self, features: Features, rows: np.ndarray | None = None) -> Any:
+        """The scaled `rows`, as a CSR matrix also if they are mostly zeros of one-hot columns."""
+        count, numeric = len(features if rows is None else rows), features.numbers.shape[1]
+        if self._changes_nothing(features):
+            return features.numbers if rows is None else features.numbers[rows]
+
+        def scaled(span: slice) -> Any:
+            return self.encode(features.take(span if rows is None else rows[span])).compact()
+
+        # In blocks, so that the steps work in the cache, and only their result is held whole.
+        size = max(_FEWEST_ROWS, _CELLS_IN_CACHE // max(1, self.encoder.dense_width(numeric)))
+        if count <= size or not isinstance(one := scaled(slice(1)), np.ndarray):
+            return scaled(slice(None))
+        whole = np.empty((count, one.shape[1]))
+
+        def fill(start: int) -> None:
+            whole[start : start + size] = scaled(slice(start, start + size))
+
+        map_in_threads(fill, range(0, count, size))
+        return whole
 
     def _changes_nothing(self, features: Features) -> bool:
         encodes = len(self.encoder.medians) or self.encoder.indicators
