@@ -60,6 +60,7 @@ class Work(NamedTuple):
     pairs: Array  # of a cluster and a lane, to be measured
     found: Array  # each lane's label
     sums: Array  # (2, lanes): the lowest two
+    measured: Array  # one number: the pairs so far
 
 
 @helper
@@ -77,6 +78,7 @@ def _decide(work: Work, centroids: Array, base: int, listed: int, doubtful: int)
             while lanes:
                 work.pairs[count] = work.clusters[place] * LANES + first_lane(lanes)
                 lanes, count = lanes & lanes - 1, count + np.uint64(1)
+        work.measured[0] += count
         for pair in range(count):
             cluster, lane = np.int64(work.pairs[pair] // LANES), np.int64(work.pairs[pair] % LANES)
             row, totals = base + lane, eight_zeros()

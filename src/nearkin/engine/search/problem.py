@@ -21,6 +21,7 @@ Prepared = TypeVar("Prepared")
 _WHOLE_POWERS = {1.0: GAP, 2.0: SQUARE, 3.0: CUBE}
 _DENSE_FROM = 0.1  # sparse rows with this share of non-zeros are quicker made dense, chunk by chunk
 _WORTH_THREADS = 4_000_000  # fewer terms take less time than starting threads
+_QUICKER_PREPARED = 4  # an index has rounded its rows already
 _HEADROOM = 4  # queries up to this many times the references' size share one scaling
 
 
@@ -77,7 +78,8 @@ class Problem:
 
     def useful_threads(self, threads: int | None) -> int:
         terms = math.prod(self.counts) * (self.width + 16)
-        return thread_count(threads) if terms >= _WORTH_THREADS else 1
+        least = _WORTH_THREADS * (_QUICKER_PREPARED if self.keeps_prepared else 1)
+        return thread_count(threads) if terms >= least else 1
 
     @property
     def is_sparse(self) -> bool:
