@@ -127,6 +127,12 @@ CASES = [
         target=2,
     ),
     Case(
+        "kmeans-wide",
+        "Plain k-means, Gaussian 5,000 × 2,000, k = 20, 20 iterations",
+        lambda: plain(data.gaussian(5000, 2000), [20], restarts=1, iterations=20),
+        target=1,
+    ),
+    Case(
         "kmeans-refined-small",
         "Refined k-means against 10 starts, 49 clusters, 7,500 × 2",
         lambda: best_of_grid(7_500, 7),

@@ -226,5 +226,11 @@ CASES = [
     search("k-1", f"k = 1, {AWKWARD}", awkward(np.asarray), k=1),
     search("k-1000", f"k = 1,000, {AWKWARD}", awkward(np.asarray), k=1000),
     search("one-query", "One query, 100,000 × 128", normal(1, 100_000, 128)),
+    search(
+        "few-queries",
+        "30 queries without an `Index`, embeddings 100,000 × 384",
+        embedded(30, 384),
+        FLOAT32_PEERS,
+    ),
     search("one-column", "One column, 500,000 rows, 50,000 queries", normal(50_000, 500_000, 1)),
 ]

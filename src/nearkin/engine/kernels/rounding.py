@@ -7,11 +7,12 @@ import numpy as np
 from nearkin.engine.kernels.block import LANES, where
 from nearkin.engine.kernels.bytewise import IN_HALVES, OFFSET, RUN, Coding, add_dots
 from nearkin.engine.kernels.compiler import entry, kernel
-from nearkin.engine.kernels.memory import load, store, zeros
+from nearkin.engine.kernels.memory import load, prefetch, store, zeros
 from nearkin.engine.kernels.tiles import Stored
 
 UNIT = 2.0**-24  # the relative error of one rounding to float32
 TINY = 2.0**-60  # a length below this may be lost when it is squared in float32
+_LEAD = 512  # values
 
 # The columns of `facts`. Bytes have all three; float32 rows need only the first.
 SQUARED, STEP, ERROR = range(3)
@@ -39,6 +40,8 @@ def round_rows(
     rows, width = stored.rows, stored.rows.shape[1]
     for place in range(len(order)):
         row, total = np.uint64(order[place]), 0.0
+        later = order[min(place + 1 + _LEAD // width, len(order) - 1)]
+        prefetch(rows, later * width, min(width, _LEAD))  # the order may be scattered
         if len(stored.lengths):
             rescue, length = stored.lengths[row, 0], stored.lengths[row, 1]
             divisor = length if length else 1.0

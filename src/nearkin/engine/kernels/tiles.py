@@ -30,7 +30,7 @@ class Tile(NamedTuple):
 
 
 @helper
-def fill(stored: Stored, tile: Tile, count: int, first: int, width: int) -> None:
+def fill(stored: Stored, tile: Tile, count: int, first: int, width: int, in_order: bool) -> None:
     """Copy `width` columns, from `first` on, of the first `count` of `tile.rows`.
 
     The other lanes keep what they held.
@@ -41,6 +41,8 @@ def fill(stored: Stored, tile: Tile, count: int, first: int, width: int) -> None
     for lane in range(0, count, EIGHT):
         for column in range(0, width - EIGHT + 1, EIGHT):
             turn_square(matrix, rows, values, lane, column, first)
+            if in_order:  # the CPU foresees one stream of reads far better than eight
+                prefetch(matrix, (rows[lane] + 2 * EIGHT) * width + EIGHT * column, EIGHT * EIGHT)
         if width > EIGHT and width % EIGHT:
             turn_square(matrix, rows, values, lane, width - EIGHT, first)
     if width < EIGHT:
@@ -63,7 +65,7 @@ def fill_from(stored: Stored, tile: Tile, first: int, end: int) -> int:
     count = min(EXACT_LANES, end - first)
     for lane in range(count):
         tile.rows[lane] = first + lane
-    fill(stored, tile, count, np.int64(0), stored.rows.shape[1])
+    fill(stored, tile, count, np.int64(0), stored.rows.shape[1], np.bool_(True))
     return count
 
 
@@ -171,7 +173,7 @@ def measure_listed(
             total = zeros(tile.values, 1)
             for first in range(0, width, _COLUMNS_IN_CACHE):
                 columns = min(_COLUMNS_IN_CACHE, width - first)
-                fill(stored, tile, count, first, columns)
+                fill(stored, tile, count, first, columns, np.bool_(False))
                 for column in range(
                     columns if first + columns < width else len(tile.values) - first
                 ):
