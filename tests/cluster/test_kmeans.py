@@ -67,6 +67,21 @@ def test_the_screen_gives_each_row_the_centroid_that_measuring_does(
         np.testing.assert_allclose(mean, members.mean(axis=0), atol=1e-12 * abs(members).max())
 
 
+def test_giving_up_bytes_during_a_run_changes_no_bit(monkeypatch):
+    monkeypatch.setattr(descent, "BYTES_ARE_QUICK", True)
+    monkeypatch.setattr(descent, "_BYTES_FROM_VALUES", 0)
+    monkeypatch.setattr(descent, "_PART_VALUES", 500)
+    features = np.random.default_rng(0).normal(size=(2001, WIDE))
+    monkeypatch.setattr(descent, "_CLUSTERS_PER_PAIR", np.inf)
+    runs = []
+    for pairs_per_row, keeps_bytes in [(np.inf, True), (0, False)]:
+        monkeypatch.setattr(descent, "_PAIRS_PER_ROW", pairs_per_row)
+        lloyds = descent.Descent(features, None, threads=2)
+        runs.append(lloyds.run(features[:9], 12, tolerance=0, threads=2, and_cost=True))
+        assert lloyds.screen.rounding.in_bytes == keeps_bytes
+    np.testing.assert_equal(*runs)
+
+
 @pytest.mark.parametrize("name", AWKWARD)
 @pytest.mark.parametrize("part", [2**22, 500])
 @pytest.mark.parametrize(("iterations", "tolerance"), [(3, 0), (300, 0), (300, 1e-2)])

@@ -77,9 +77,7 @@ def test_yes_is_positive_as_1_is_even_when_it_is_commoner(names):
 def test_draws_with_an_imagined_row_give_clopper_and_pearsons_interval():
     hits = np.append(np.arange(40) < 37, [False, True])
     resampling = Resampling(np.zeros(40, int), np.arange(40), 0, np.arange(40))
-    found = resampling.interval(
-        lambda p: p.total(hits[p.rows]) / p.total(), 37 / 40, np.array([40, 41]), 0.9
-    )
+    found = resampling.interval(lambda draws: draws.mean(hits), 37 / 40, np.array([40, 41]), 0.9)
     assert found == pytest.approx(stats.binomtest(37, 40).proportion_ci(0.9), abs=0.012)
 
 

@@ -24,7 +24,9 @@ def test_configs_and_models_of_every_format_open(number):
         answer = nearkin.load_model(folder / f"{study}.npz").explain(folder / f"{study}_rows.csv")
         assert list(answer) == list(stored)
         for name, column in stored.items():
-            assert answer[name].tolist() == pytest.approx(column.tolist())
+            # A learnt distance is mapped in float32, whose last bits vary with the CPU.
+            slack = 1e-6 if number > 1 and name == "nearest_distance" else None
+            assert answer[name].tolist() == pytest.approx(column.tolist(), abs=slack)
 
 
 def test_a_model_from_a_later_version_asks_for_an_upgrade(tmp_path):

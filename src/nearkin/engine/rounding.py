@@ -112,7 +112,8 @@ class Rounding:
         if not self.in_bytes:
             facts[:, SQUARED] /= weight**2
             return panels, facts[:count]
-        starts.view(np.int16 if IN_HALVES else np.int32)[:] *= -1
+        offsets = starts.view(np.int16 if IN_HALVES else np.int32)
+        np.negative(offsets, out=offsets)
         weights, squares = weight * facts[:, STEP], facts[:, SQUARED] * (self.metric.term == SQUARE)
         return BytePanels(panels, starts, weights, squares, facts[:, ERROR].copy()), facts[:count]
 
