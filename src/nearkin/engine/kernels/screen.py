@@ -8,7 +8,7 @@ import numpy as np
 from nearkin.engine.kernels.block import LANES, add_up, below, first_lane, least
 from nearkin.engine.kernels.bytewise import OFFSET, add_dots, add_run
 from nearkin.engine.kernels.compiler import entry, inlined
-from nearkin.engine.kernels.memory import load, store, zeros
+from nearkin.engine.kernels.memory import down, load, store, zeros
 from nearkin.engine.kernels.metric import CUBE, GAP, SHARE, Metric
 from nearkin.engine.kernels.rounding import ERROR, SQUARED, STEP
 from nearkin.engine.kernels.scores import (
@@ -72,6 +72,12 @@ def scan_bytes(
     for base in range(0, len(queries.weights), LANES):
         for row in range(begin, end, ROWS):
             estimates = byte_scores(queries, base, references, row, None)
+            widest = load(lists.limits, base, 1)
+            if is_root:
+                widest = widest - least(-down(references.facts, row, ERROR, ROWS))
+                widest = widest * widest
+            if not below(least(estimates), widest):
+                continue
             store(lists.latest, 0, estimates)
             for line in range(min(ROWS, end - row)):
                 error, bars = references.facts[row + line, ERROR], load(lists.limits, base, 1)
