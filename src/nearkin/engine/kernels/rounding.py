@@ -4,15 +4,16 @@ import math
 
 import numpy as np
 
-from nearkin.engine.kernels.block import LANES, where
+from nearkin.engine.kernels.block import LANES, add_up, where
 from nearkin.engine.kernels.bytewise import IN_HALVES, OFFSET, RUN, Coding, add_dots
-from nearkin.engine.kernels.compiler import entry, kernel
-from nearkin.engine.kernels.memory import load, prefetch, store, zeros
+from nearkin.engine.kernels.compiler import entry, inlined, kernel
+from nearkin.engine.kernels.memory import load, load_part, prefetch, store, zeros
 from nearkin.engine.kernels.tiles import Stored
 
 UNIT = 2.0**-24  # the relative error of one rounding to float32
 TINY = 2.0**-60  # a length below this may be lost when it is squared in float32
 _LEAD = 512  # values
+_RUN_VALUES = 32  # four to a column, in a run of halves
 
 # The columns of `facts`. Bytes have all three; float32 rows need only the first.
 SQUARED, STEP, ERROR = range(3)
@@ -62,21 +63,25 @@ def round_rows(
 
 
 @_in_order
-def _left_over(value: np.float32, code: np.float32, step: np.float32) -> np.float32:
-    return value - code * step
+def _coded(value: np.float32, step: np.float32, inverse: np.float32) -> tuple[np.int32, np.float32]:
+    """The nearest whole number of steps, and what is left over."""
+    code = np.rint(value * inverse)
+    return np.int32(code), value - code * step
 
 
-@_in_any_order
+@inlined
 def _longest_half(row: np.ndarray) -> float:
     """The greatest length of the values that meet in one half of a lane during a run."""
-    longest = np.float32(0)
-    for first in range(0, len(row), 4 * RUN):
-        run, whole, upper = row[first : first + 4 * RUN], np.float32(0), np.float32(0)
-        for column in range(len(run)):
-            square = run[column] * run[column]
-            whole, upper = whole + square, upper + (square if column & 2 else np.float32(0))
-        longest = max(longest, upper, whole - upper)
-    return math.sqrt(longest)
+    longest, whole = np.float32(0), len(row) - len(row) % _RUN_VALUES
+    for first in range(0, whole, _RUN_VALUES):
+        values = load_part(row, first, _RUN_VALUES)
+        lower = add_up(where(0x33333333, values * values, 0))
+        longest = max(longest, lower, add_up(where(0xCCCCCCCC, values * values, 0)))
+    lower = upper = np.float32(0)
+    for column in range(whole, len(row)):
+        square = row[column] * row[column]
+        lower, upper = (lower, upper + square) if column & 2 else (lower + square, upper)
+    return math.sqrt(max(longest, lower, upper))
 
 
 @_in_any_order
@@ -100,10 +105,10 @@ def code_rows(rows: np.ndarray, coding: Coding, codes: np.ndarray, facts: np.nda
         inverse, lost = np.float32(1 / step), np.float32(0)
         squares = np.int32(0)
         for column in range(width):
-            code = np.rint(row[column] * inverse)
-            left, whole = _left_over(row[column], code, step), np.int32(code)
+            whole, left = _coded(row[column], step, inverse)
             lost += left * left
-            squares, out[column] = np.int32(squares + whole * whole), whole + coding.offset
+            squares = np.int32(squares + whole * whole)
+            out[column] = np.int32(whole + np.int32(coding.offset))
         squared = np.float64(step) * step * squares
         error = math.sqrt(lost) * (1 + (width + 64) * UNIT) + 4 * UNIT * math.sqrt(squared)
         facts[place, SQUARED], facts[place, STEP] = squared * (1 - 16 * UNIT), step
