@@ -36,6 +36,7 @@ _BYTES_FROM_VALUES, _BYTES_ROWS_PER_NEIGHBOUR = 2**17, 100  # bytes scan quicker
 _MOST_QUERIES, _MOST_LISTED = 512, 2**21  # of a task
 _MOST_PANEL_VALUES = 2**17  # a task's queries are read for every few references, from the cache
 _TASKS_PER_THREAD = 4
+_TASK_TERMS = 2**22  # a smaller task spends most of its time in Python
 _LONE_GROUPS = 8  # small groups of queries that are passed over in looking for large ones
 
 
@@ -173,6 +174,7 @@ class _Batch:
             )
 
         rounds = self.threads * _TASKS_PER_THREAD if self.threads > 1 else 1
+        rounds = min(rounds, max(self.threads, count * size * (rounding.width + 16) // _TASK_TERMS))
         most = min(_MOST_QUERIES, _MOST_LISTED // room, max(2 * LANES, -(-count // rounds)))
         most = min(most, _MOST_PANEL_VALUES // rounding.width)
         return run_tasks(work, spans(count, most, LANES), size, distances, indices, self.threads)
