@@ -186,8 +186,8 @@ def reassign(
                 own = (bars + rounded.facts[cluster, ERROR]) * (
                     bars + rounded.facts[cluster, ERROR]
                 )
-            lanes = ~below(own, load(work.scores, cluster * LANES, 1)) & present
-            label = where(lanes, cluster, label)
+            ruled_out = below(own, load(work.scores, cluster * LANES, 1))
+            label, lanes = where(ruled_out, label, cluster), ~ruled_out & present
             work.clusters[np.uint64(listed)], work.lanes[np.uint64(listed)] = cluster, lanes
             listed, seen, doubtful = listed + (lanes != 0), seen | lanes, doubtful | seen & lanes
         store(work.found, 0, label)

@@ -25,7 +25,7 @@ from nearkin.engine.tiles import NO_LENGTHS
 ROW_MULTIPLE = 64  # whole panels on every CPU, so that each divides the rows at the same places
 _BYTES_FROM_VALUES = 2**20
 _PART_VALUES = 2**22  # that are worth a thread of their own, with up to 16 clusters
-_PAIRS_PER_ROW, _CLUSTERS_PER_PAIR = 0.6, 48
+_PAIRS_PER_ROW, _CLUSTERS_PER_PAIR = (0.6, 48) if LANES > 16 else (0.4, 24)
 _MOST_FALL = 1000
 _MOST_PARTS, _PART_ROWS_PER_CLUSTER = 16, 8
 
