@@ -117,6 +117,16 @@ def test_rivals_are_scored_on_the_same_rows_and_ranked_by_a_paired_interval():
     assert study(rows, y, **QUICK).summary["rivals"] == {}
 
 
+def test_a_large_file_names_its_neighbours_as_a_small_one_does(monkeypatch):
+    frame = TRAIN.head(300).assign(y=TRAIN["a"] * 3, id=[f"é{n}" for n in range(300)])
+    model = study(frame, k=5, **QUICK).model
+    new = frame.head(9).assign(a=frame["a"] + 0.001)
+    few = model.explain(new)
+    monkeypatch.setattr("nearkin.model.knn._WORTH_ARROW", 0)
+    assert model.explain(new).equals(few)
+    assert few["neighbour_ids"].str.fullmatch(r"é\d+(; é\d+){4}").all()
+
+
 def test_an_explanation_adds_up_to_its_prediction_and_every_row_is_scored():
     frame = TRAIN.head(300).assign(y=TRAIN["a"] * 3, kind=["rare"] * 30 + ["usual"] * 270)
     result = study(frame, k=5, weights="inverse", **QUICK)

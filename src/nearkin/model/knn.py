@@ -26,7 +26,7 @@ from nearkin.model.typed import class_values, typed_labels
 from nearkin.model.unfamiliar import Doubts, Ranges
 
 _FILE_PREFIXES = np.array(["", "test:", "validation:"], object)  # by Dataset.source
-_WORTH_ARROW = 100_000  # labels
+_WORTH_ARROW = 5_000_000  # labels; fewer are joined in the time that its import takes
 
 
 @dataclass(frozen=True)
@@ -157,12 +157,12 @@ class KnnModel(Model):
     def name_neighbours(self, found: Neighbours) -> Columns:
         names = {"neighbours": self.row_names}
         if "ids" in self.arrays:
-            names["neighbour_ids"] = self.arrays["ids"].astype(str)
+            names["neighbour_ids"] = self.arrays["ids"].astype(str).astype(object)
         return {column: _joined(labels, found.rows) for column, labels in names.items()}
 
 
 def _joined(labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Each line of `rows` as its labels, joined. Arrow is ten times quicker, once imported."""
+    """Each line of `rows` as its labels, joined."""
     if rows.size < _WORTH_ARROW:
         return np.array(["; ".join(line) for line in labels[rows].tolist()], object)
     import pyarrow as pa  # here, so that fitting skips the import
