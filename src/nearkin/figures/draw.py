@@ -68,7 +68,7 @@ def save(draw: Callable[[], Figure], paths: Sequence[Path]) -> None:
 def _settle(figure: Figure) -> None:
     """Lay the figure out once. Left to itself, each save would draw it twice."""
     FigureCanvasAgg(figure)
-    if engine := figure.get_layout_engine():
+    if figure.axes and (engine := figure.get_layout_engine()):  # a bare message needs no layout
         engine.execute(figure)
     figure.set_layout_engine(None)
 
