@@ -65,3 +65,13 @@ def test_a_run_prints_little_else_and_the_same_answers_when_nothing_is_to_do(pro
     answers = again[again.index("Nothing to be done.") + 1 :]
     assert answers[0].startswith("classes: F1") and answers[1].startswith("Right for ")
     assert said[-len(answers) :] == answers and len(said) <= len(answers) + 4
+
+
+def test_the_grounds_of_a_prediction_are_built_when_asked_for(project):
+    assert not (project.results / "classes" / "explained").exists()
+    assert project.run(STUDIES, "results/classes/explained/penguins.csv") == {"explain_rows": 1}
+    written = project.table("classes", "explained/penguins")
+    expected = nearkin.load_model(project.results / "classes" / "model.npz").neighbours(PENGUINS)
+    assert list(written) == list(expected) and written["row"].nunique() == 344
+    assert written["outcome"].tolist() == expected["outcome"].tolist()
+    assert written["weight"].tolist() == pytest.approx(expected["weight"].tolist())
