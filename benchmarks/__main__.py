@@ -15,14 +15,15 @@ AVX2 = {
     "FAISS_OPT_LEVEL": "avx2",
     "FAISS_SIMD_LEVEL": "AVX2",
 }
-AVX2_CASES = [
-    "search-128-columns",
-    "search-embeddings-384",
-    "search-k-128-5000",
-    "kmeans-sweep-large",
-    "kmeans-fashion",
-    "kmeans-embeddings-64",
-]
+# Without AVX-512, bytes gain less on float32.
+AVX2_TARGETS = {
+    "search-128-columns": 3,
+    "search-embeddings-384": 3,
+    "search-embeddings-768": 3,
+    "kmeans-sweep-small": 2,
+    "kmeans-sweep-large": 2,
+    "kmeans-fashion": 2,
+}
 
 
 def set_environment(threads: int, is_avx2: bool) -> None:
@@ -46,7 +47,7 @@ def main() -> None:
     set_environment(threads, arguments.avx2)
     from benchmarks import report
 
-    wanted = arguments.filters or (AVX2_CASES if arguments.avx2 else [""])
+    wanted = arguments.filters or [""]
     cases = [case for case in gather_cases() if any(word in case.name for word in wanted)]
     if not cases:
         parser.error("no case has such a name; --list names them")
@@ -54,8 +55,8 @@ def main() -> None:
         print("\n".join(f"{case.name:28}{case.work}" for case in cases))
         return
 
-    if arguments.avx2:
-        cases = [replace(case, target=2 if "kmeans" in case.name else 3) for case in cases]
+    if not report.USES_AVX512:
+        cases = [replace(case, target=AVX2_TARGETS.get(case.name, case.target)) for case in cases]
     load_peers()
     timings = []
     for case in cases:
@@ -66,7 +67,7 @@ def main() -> None:
         else:
             print(report.progress_line(timings[-1]), flush=True)
     if arguments.record or not arguments.filters:
-        report.write(timings, gather_cases(), threads, arguments.avx2)
+        report.write(timings, gather_cases(), threads)
 
 
 if __name__ == "__main__":

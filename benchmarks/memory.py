@@ -1,4 +1,7 @@
-"""Check that the engine's working memory stays bounded at ten times the usual size of data."""
+"""Check that the engine's working memory stays bounded at ten times the usual size of data.
+
+It rewrites its table in docs/benchmarks.md.
+"""
 
 import sys
 import tracemalloc
@@ -9,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from benchmarks import data
+from benchmarks.report import write_section
 from nearkin import kmeans, nearest
 
 
@@ -63,9 +67,9 @@ def peak_bytes(check: Check, rows: Any) -> int:
 
 
 def main() -> None:
-    print("| Work | Rows | Data, MB | Extra, MB | At ten times: data | Extra | Allowed |")
-    print("| --- " * 7 + "|")
-    failed = []
+    head = "| Work | Rows | Data, MB | Extra, MB | At ten times: data | Extra | Allowed |"
+    table, failed = [head, "| --- " * 7 + "|"], []
+    print(head)
     for check in CHECKS:
         check.run(check.make(check.rows))  # compiling takes memory too
         figures = []
@@ -75,8 +79,10 @@ def main() -> None:
             figures += [size, peak_bytes(check, rows)]
         allowed = ALLOWANCE + check.share * size
         cells = " | ".join(f"{figure / 1e6:,.0f}" for figure in [*figures, allowed])
-        print(f"| {check.work} | {check.rows:,} | {cells} |", flush=True)
+        table.append(f"| {check.work} | {check.rows:,} | {cells} |")
+        print(table[-1], flush=True)
         failed += [check.work] * (figures[-1] > allowed)
+    write_section("memory", "\n".join(table))
     if failed:
         sys.exit(f"Over the allowance: {'; '.join(failed)}.")
 

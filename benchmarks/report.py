@@ -10,9 +10,11 @@ import psutil
 from matplotlib.figure import Figure
 
 from benchmarks.harness import Case, Timing
+from nearkin.engine.kernels.compiler import CPU_FEATURES
 
 DOCS = Path(__file__).parent.parent / "docs"
 PACKAGES = ("numpy", "numba", "scipy", "scikit-learn", "scikit-learn-intelex", "faiss-cpu")
+USES_AVX512 = "avx512f" in CPU_FEATURES
 
 
 def duration(seconds: float) -> str:
@@ -69,7 +71,7 @@ def hardware(threads: int) -> str:
     text = details.read_text() if details.exists() else ""
     model = re.search(r"model name\s*: (.+)", text)
     processor = model[1] if model else platform.processor() or platform.machine()
-    vectors = " with AVX-512" if "avx512f" in text else ""
+    vectors = " with AVX-512" if USES_AVX512 else " with AVX2" * ("avx2" in CPU_FEATURES)
     versions = [f"Python {platform.python_version()}"]
     for package in PACKAGES:
         try:
@@ -104,18 +106,16 @@ def draw(rows: list[Row], path: Path) -> None:
     figure.savefig(path, dpi=130)
 
 
-def write(
-    timings: list[Timing], cases: list[Case], threads: int, is_avx2: bool, docs: Path = DOCS
-) -> None:
-    """Renew these timings' rows between two of the page's markers, and keep all the rest."""
-    name = "avx2" if is_avx2 else "benchmarks"
+def write(timings: list[Timing], cases: list[Case], threads: int, docs: Path = DOCS) -> None:
+    """Renew these timings' rows in the table for this kind of CPU, and keep all the rest."""
+    name = "avx512" if USES_AVX512 else "benchmarks"
     by_work = {row.work: row for row in [*rows_in(_parts(name, docs)[1]), *map(Row.of, timings)]}
     rows = [by_work[case.work] for case in cases if case.work in by_work]
-    parts = [table(rows)]
-    if not is_avx2:
+    parts = [table(rows), hardware(threads)]
+    if not USES_AVX512:
         draw(rows, docs / "images" / "benchmarks.png")
         picture = "![nearkin's speed against the fastest peer, by case](images/benchmarks.png)"
-        parts = [picture, *parts, hardware(threads)]
+        parts = [picture, *parts]
     write_section(name, "\n\n".join(parts), docs)
 
 
