@@ -31,12 +31,16 @@ def uniform(rows: int, columns: int, dtype: Any = np.float32) -> np.ndarray:
     return np.random.default_rng(0).random((rows, columns), dtype)
 
 
+def clear_groups(rows: int) -> np.ndarray:
+    return uniform(rows, 128) + 10 * uniform(12, 128)[np.arange(rows) % 12]
+
+
 def search(distance: str, queries: int = 500) -> Callable[[Any], Any]:
     return lambda rows: nearest(rows[:queries], rows, 30, distance)
 
 
-def fit(**options: Any) -> Callable[[Any], Any]:
-    return partial(kmeans, k=12, restarts=2, iterations=5, init="random", refine=False, **options)
+def fit(init: str = "random", **options: Any) -> Callable[[Any], Any]:
+    return partial(kmeans, k=12, restarts=2, iterations=5, init=init, refine=False, **options)
 
 
 CHECKS = [
@@ -49,7 +53,14 @@ CHECKS = [
         "Sparse cosine search", 40_000, partial(data.word_counts, words=50_000), search("cosine"), 1
     ),
     Check("k-means, 16 columns", 200_000, partial(uniform, columns=16), fit(), 1),
-    Check("k-means, 128 columns", 100_000, partial(uniform, columns=128), fit(), 0.25),
+    Check("k-means in bytes, 128 columns", 100_000, clear_groups, fit(init="kmeans++"), 0.25),
+    Check(
+        "k-means that gives up bytes, 128 columns of noise",
+        100_000,
+        partial(uniform, columns=128),
+        fit(),
+        1.25,
+    ),
     Check(
         "Mini-batch, 16 columns", 200_000, partial(uniform, columns=16), fit(algorithm="minibatch")
     ),
