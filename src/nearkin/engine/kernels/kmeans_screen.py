@@ -25,6 +25,7 @@ from nearkin.engine.kernels.compiler import entry, helper
 from nearkin.engine.kernels.kmeans_dense import add_row, move
 from nearkin.engine.kernels.memory import (
     EIGHT,
+    align_stack,
     eight_zeros,
     load,
     load_eight,
@@ -118,6 +119,7 @@ def reassign(
 
     One of `floats` and `coded` is None, so that Numba compiles only the other's branches.
     """
+    align_stack()
     k, width, moved = len(centroids), centroids.shape[1], 0
     if coded is not None:
         largest_error = error_share = spread = 0.0

@@ -126,6 +126,11 @@ def line_of(typing: Any, block: Any, row: Any) -> Any:
     return Block(block.dtype)(block, types.intp), emit
 
 
+def _fetch(builder: Any, pointer: Any) -> None:
+    address = builder.bitcast(pointer, cgutils.voidptr_t)
+    call(builder, "prefetch.p0", ir.VoidType(), address, *map(cgutils.int32_t, (0, 3, 1)))
+
+
 @intrinsic
 def prefetch(typing: Any, array: Any, start: Any, count: Any) -> Any:
     """Start to bring `count` elements into the cache. They may lie beyond the array."""
@@ -134,11 +139,26 @@ def prefetch(typing: Any, array: Any, start: Any, count: Any) -> Any:
         first, step = _element(context, builder, array, *values[:2]), 512 // array.dtype.bitwidth
         zero, stride = cgutils.intp_t(0), cgutils.intp_t(step)
         with cgutils.for_range_slice(builder, zero, values[2], stride) as (offset, _):
-            address = builder.bitcast(builder.gep(first, [offset]), cgutils.voidptr_t)
-            call(builder, "prefetch.p0", ir.VoidType(), address, *map(cgutils.int32_t, (0, 3, 1)))
+            _fetch(builder, builder.gep(first, [offset]))
         return context.get_dummy_value()
 
     return types.none(array, types.intp, types.intp), emit
+
+
+@intrinsic
+def align_stack(typing: Any) -> Any:
+    """For a kernel whose blocks outgrow the registers, and so wait on the stack.
+
+    There they could straddle cache lines, which makes the kernel a fifth slower, by chance.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        slot = cgutils.alloca_once(builder, cgutils.int8_t)
+        slot.align = 64
+        _fetch(builder, slot)  # a slot that is never used would be dropped
+        return context.get_dummy_value()
+
+    return types.none(), emit
 
 
 @intrinsic

@@ -8,7 +8,7 @@ import numpy as np
 from nearkin.engine.kernels.block import LANES, add_up, below, first_lane, least
 from nearkin.engine.kernels.bytewise import OFFSET, add_dots, add_run
 from nearkin.engine.kernels.compiler import entry, inlined
-from nearkin.engine.kernels.memory import down, load, store, zeros
+from nearkin.engine.kernels.memory import align_stack, down, load, store, zeros
 from nearkin.engine.kernels.metric import CUBE, GAP, SHARE, Metric
 from nearkin.engine.kernels.rounding import ERROR, SQUARED, STEP
 from nearkin.engine.kernels.scores import (
@@ -69,6 +69,7 @@ def _byte_score(estimate: np.float32, error: np.float32, is_root: bool) -> Any:
 def scan_bytes(
     is_root: bool, queries: BytePanels, references: Rounded, lists: Shortlists, begin: int, end: int
 ) -> None:
+    align_stack()
     for base in range(0, len(queries.weights), LANES):
         for row in range(begin, end, ROWS):
             estimates = byte_scores(queries, base, references, row, None)
