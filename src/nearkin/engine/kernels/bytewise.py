@@ -88,7 +88,8 @@ INSTRUCTIONS = (
 _CHOSEN = next(instruction for instruction in INSTRUCTIONS if instruction.needs <= CPU_FEATURES)
 BYTES_ARE_QUICK = bool(_CHOSEN.needs)  # without an instruction for them, float32 is quicker
 OFFSET, IN_HALVES = _CHOSEN.offset, _CHOSEN.emit is _by_pairs
-RUN = 8 if IN_HALVES else 2**15  # columns of four bytes
+HALVES_RUN = 8  # columns of four bytes
+RUN = HALVES_RUN if IN_HALVES else 2**15
 # A pair of products saturates beyond 2 × 64 × 255, and the two lengths bound a run's sum.
 QUERY_CODING = Coding(0, 64, 128.0) if IN_HALVES else Coding(0, 127, 0.0)
 REFERENCE_CODING = Coding(OFFSET, 127, 255.0 if IN_HALVES else 0.0)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from nearkin.engine.kernels.block import LANES, add_up, where
-from nearkin.engine.kernels.bytewise import IN_HALVES, OFFSET, RUN, Coding, add_dots
+from nearkin.engine.kernels.bytewise import HALVES_RUN, IN_HALVES, OFFSET, RUN, Coding, add_dots
 from nearkin.engine.kernels.compiler import entry, inlined, kernel
 from nearkin.engine.kernels.memory import load, load_part, prefetch, store, zeros
 from nearkin.engine.kernels.tiles import Stored
@@ -13,7 +13,8 @@ from nearkin.engine.kernels.tiles import Stored
 UNIT = 2.0**-24  # the relative error of one rounding to float32
 TINY = 2.0**-60  # a length below this may be lost when it is squared in float32
 _LEAD = 512  # values
-_RUN_VALUES = 32  # four to a column, in a run of halves
+_RUN_VALUES = 4 * HALVES_RUN
+_LOWER = int("0011" * HALVES_RUN, 2)  # the values that meet in the lower half of a lane
 
 # The columns of `facts`. Bytes have all three; float32 rows need only the first.
 SQUARED, STEP, ERROR = range(3)
@@ -75,8 +76,8 @@ def _longest_half(row: np.ndarray) -> float:
     longest, whole = np.float32(0), len(row) - len(row) % _RUN_VALUES
     for first in range(0, whole, _RUN_VALUES):
         values = load_part(row, first, _RUN_VALUES)
-        lower = add_up(where(0x33333333, values * values, 0))
-        longest = max(longest, lower, add_up(where(0xCCCCCCCC, values * values, 0)))
+        lower = add_up(where(_LOWER, values * values, 0))
+        longest = max(longest, lower, add_up(where(~_LOWER, values * values, 0)))
     lower = upper = np.float32(0)
     for column in range(whole, len(row)):
         square = row[column] * row[column]

@@ -77,7 +77,7 @@ class Problem:
         return math.log2(2 * self.scaled_for + 1) * max(1, self.metric.power) > 600
 
     def useful_threads(self, threads: int | None) -> int:
-        terms = math.prod(self.counts) * (self.width + 16)
+        terms = terms_of(math.prod(self.counts), self.width)
         least = _WORTH_THREADS * (_QUICKER_PREPARED if self.keeps_prepared else 1)
         return thread_count(threads) if terms >= least else 1
 
@@ -166,6 +166,11 @@ def metric_of(distance: Distance, p: Any, width: int) -> Metric:
     if term == POWER:  # some powers have quicker terms
         term = _WHOLE_POWERS.get(power, HALVES if power <= 16 and power % 0.5 == 0 else POWER)
     return Metric(term, power, root, distance.unit_rows, rounding=(4 * width + 16) * 2.0**-53)
+
+
+def terms_of(pairs: int, width: int) -> int:
+    """The work of scoring pairs of rows. Even the narrowest pair must be compared and listed."""
+    return pairs * (width + 16)
 
 
 def cost_of_a_term(metric: Metric) -> int:

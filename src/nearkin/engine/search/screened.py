@@ -24,7 +24,7 @@ from nearkin.engine.search.chunks import (
     query_batches,
     reference_chunks,
 )
-from nearkin.engine.search.problem import Problem, cost_of_a_term
+from nearkin.engine.search.problem import Problem, cost_of_a_term, terms_of
 from nearkin.engine.search.shortlists import NO_RAISES, Scan
 from nearkin.engine.search.tasks import narrowed, run_tasks
 from nearkin.engine.tiles import NO_LENGTHS, empty_tile
@@ -173,8 +173,8 @@ class _Batch:
                 share, room, *heaps
             )
 
-        rounds = self.threads * _TASKS_PER_THREAD if self.threads > 1 else 1
-        rounds = min(rounds, max(self.threads, count * size * (rounding.width + 16) // _TASK_TERMS))
+        worthwhile = max(self.threads, terms_of(count * size, rounding.width) // _TASK_TERMS)
+        rounds = min(worthwhile, self.threads * _TASKS_PER_THREAD) if self.threads > 1 else 1
         most = min(_MOST_QUERIES, _MOST_LISTED // room, max(2 * LANES, -(-count // rounds)))
         most = min(most, _MOST_PANEL_VALUES // rounding.width)
         return run_tasks(work, spans(count, most, LANES), size, distances, indices, self.threads)
