@@ -154,11 +154,15 @@ class KnnModel(Model):
             _FILE_PREFIXES[self.arrays["source"]] + self.arrays["row"].astype(str).astype(object)
         )
 
-    def name_neighbours(self, found: Neighbours) -> Columns:
+    @cached_property
+    def _labels(self) -> Columns:
         names = {"neighbours": self.row_names}
         if "ids" in self.arrays:
             names["neighbour_ids"] = self.arrays["ids"].astype(str).astype(object)
-        return {column: _joined(labels, found.rows) for column, labels in names.items()}
+        return names
+
+    def name_neighbours(self, found: Neighbours) -> Columns:
+        return {column: _joined(labels, found.rows) for column, labels in self._labels.items()}
 
 
 def _joined(labels: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -92,8 +92,8 @@ class Encoder:
         counts = None if features.counts is None else features.counts.astype(np.float64)
         if counts is not None and len(self.dropped_words):
             counts = counts[:, self.kept_words(counts.shape[1])]
-        used = np.arange(len(self.indicator))  # a clustering of format 1 uses no category
-        chosen = self.indicator[used, features.categories[:, used]]
+        used = len(self.indicator)  # a clustering of format 1 uses no category
+        chosen = self.indicator[np.arange(used), features.categories[:, :used]]
         is_known = chosen != _NO_COLUMN
         if dense.shape[1] < numeric + self.indicators:
             from scipy.sparse import csr_array, hstack  # here, so that other tables skip the import
