@@ -16,9 +16,10 @@ from nearkin.engine.search.nearest import nearest
 from nearkin.engine.search.pairwise import pairwise
 from nearkin.knn.split.random import deal_folds
 from nearkin.methods.neighbours import Neighbours
+from nearkin.methods.outcome import Outcome
 from nearkin.methods.scalers.basic import Training, fit_min_max, normalize, shift_and_divide
 from nearkin.methods.scalers.encoding import Encoded
-from nearkin.methods.scores import Outcome
+from nearkin.methods.scores import SCORES
 from nearkin.methods.votes import Prediction, Voter
 
 Distance = Callable[[Any, Any], float]
@@ -29,12 +30,12 @@ def f1_score(real_labels: Any, predicted_labels: Any) -> float:
     actual, predicted = (
         (np.asarray(labels) == 1).astype(int) for labels in (real_labels, predicted_labels)
     )
-    return float(Outcome(actual, Prediction(predicted), classes=2, positive=1).score("f1")[0])
+    return float(SCORES["f1"].of(Outcome(actual, Prediction(predicted), classes=2, positive=1))[0])
 
 
 def calculate_r2(actual: Any, predicted: Any) -> float:
     outcome = Outcome(np.asarray(actual, float), Prediction(np.asarray(predicted, float)))
-    return float(outcome.score("r2")[0])
+    return float(SCORES["r2"].of(outcome)[0])
 
 
 def _two_point(distance: str, sign: int = 1) -> Any:

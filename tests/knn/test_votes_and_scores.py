@@ -1,4 +1,5 @@
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,8 +11,9 @@ from nearkin.knn.evaluate import statistics
 from nearkin.knn.evaluate.duplicates import copies_training_row
 from nearkin.knn.tune.held_out import positive_class
 from nearkin.methods.neighbours import Neighbours
+from nearkin.methods.outcome import Outcome
 from nearkin.methods.parts import Draws, Parts
-from nearkin.methods.scores import Outcome
+from nearkin.methods.scores import SCORES
 from nearkin.methods.votes import WEIGHTS, Prediction, Voter
 
 SIZES = [10, 30, 20]
@@ -107,14 +109,15 @@ def test_scores_equal_scikit_learn_in_every_part(name, classes):
         their_score(name, actual[rows], predicted[rows], None if shares is None else shares[rows])
         for rows in (drawn[part == p] for p in range(3))
     ]
-    assert outcome.score(name, Parts(part, 3, drawn)) == pytest.approx(expected, abs=1e-9)
+    score = partial(SCORES[name].of, outcome)
+    assert score(Parts(part, 3, drawn)) == pytest.approx(expected, abs=1e-9)
     times = np.array([np.bincount(drawn[part == p], minlength=300) for p in range(3)]) / 7
-    assert outcome.score(name, Draws(np.arange(300), times)) == pytest.approx(expected, abs=1e-9)
+    assert score(Draws(np.arange(300), times)) == pytest.approx(expected, abs=1e-9)
     others = np.delete(np.arange(300), last := drawn[0])
     draws = Draws(others, times[:, others])
-    outcome.score(name, draws.joined_by(drawn[1], np.ones(3)))  # this must leave nothing behind
+    score(draws.joined_by(drawn[1], np.ones(3)))  # this must leave nothing behind
     joined = draws.joined_by(last, times[:, last])
-    assert outcome.score(name, joined) == pytest.approx(expected, abs=1e-9)
+    assert score(joined) == pytest.approx(expected, abs=1e-9)
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,9 @@
 import numpy as np
 
 from nearkin.config.settings import ThresholdRule
+from nearkin.methods.outcome import Outcome
 from nearkin.methods.parts import Draws
-from nearkin.methods.scores import SCORES, Outcome
+from nearkin.methods.scores import SCORES
 from nearkin.methods.votes import Prediction
 
 _GRID = np.arange(1, 200) / 200
@@ -55,7 +56,7 @@ def choose_threshold(
         score = "f1"  # no threshold changes the former, and the latter would run to an extreme
     cells = Outcome(np.array([1, 0, 1, 0]), Prediction(np.array([1, 1, 0, 0])), 2, 1)
     sizes = Draws(np.arange(4), np.column_stack([hits, alarms, misses, quiet]))
-    merits = SCORES[score].sign * cells.score(score, sizes)
+    merits = SCORES[score].sign * SCORES[score].of(cells, sizes)
     steady, half = _NEAR @ merits / _NEAR.sum(axis=1), len(_GRID) // 2
     gain = steady.max() - max(steady[half], merits[half])
     return float(_GRID[steady.argmax()]) if gain > _WORTH_MOVING else np.nan

@@ -8,8 +8,9 @@ import numpy as np
 from nearkin.knn.evaluate.resampling import FEWEST_UNITS, Resampling
 from nearkin.knn.split.splits import TRAINS
 from nearkin.knn.tune.held_out import HeldOut
+from nearkin.methods.outcome import Outcome
 from nearkin.methods.parts import Draws, Parts
-from nearkin.methods.scores import SCORES, Outcome
+from nearkin.methods.scores import SCORES
 from nearkin.methods.votes import Prediction
 
 _BY_CHANCE = 0.025
@@ -44,7 +45,8 @@ def _best_class(rates: np.ndarray, positive: int | None, score: str) -> int:
         outcome = Outcome(
             np.arange(classes), Prediction(np.full(classes, answer)), classes, positive
         )
-        return SCORES[score].sign * float(np.nan_to_num(outcome.score(score, at_their_rates)[0]))
+        value = SCORES[score].of(outcome, at_their_rates)[0]
+        return SCORES[score].sign * float(np.nan_to_num(value))
 
     return max(np.argsort(-rates, kind="stable").tolist(), key=merit)
 
@@ -60,7 +62,7 @@ def _guesses(outcome: Outcome, score: str, resampling: Resampling) -> np.ndarray
             actual, prediction.take(others.ravel()), outcome.classes, outcome.positive
         )
         draws = Parts(np.arange(len(others)).repeat(len(rows)), len(others))
-        scores.append(guessed.score(score, draws))
+        scores.append(SCORES[score].of(guessed, draws))
     return np.concatenate(scores)
 
 
@@ -75,7 +77,7 @@ def verdict(
     if not len(rows):
         return "unclear"
     repeats, part = np.unique(resampling.repeat[rows], return_inverse=True)
-    ours, theirs = (partial(side.score, score) for side in (outcome, baseline))
+    ours, theirs = (partial(SCORES[score].of, side) for side in (outcome, baseline))
     merit, constant = (
         sign * side(Parts(part, len(repeats), rows)).mean() for side in (ours, theirs)
     )

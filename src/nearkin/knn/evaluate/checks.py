@@ -12,6 +12,7 @@ from nearkin.knn.split.splits import Design
 from nearkin.knn.tune.grid import checked_positive, usable_k
 from nearkin.knn.tune.held_out import HeldOut
 from nearkin.knn.tune.in_memory import scale_search_and_tune
+from nearkin.methods.scores import SCORES
 
 
 def check_study(dataset: Dataset, design: Design, settings: CheckSettings) -> Leaks:
@@ -49,4 +50,4 @@ def _score_of(dataset: Dataset, design: Design, settings: CheckSettings) -> floa
     voter = held_out.voter(tune.ties, tune.temperature)
     candidate = scored_candidates(design, chosen, None)["chosen"]
     prediction = candidate.predict(voter, held_out.queries, found.find("chosen"))
-    return float(held_out.outcome(prediction).score(chosen.score, held_out.by_repeat).mean())
+    return float(SCORES[chosen.score].of(held_out.outcome(prediction), held_out.by_repeat).mean())

@@ -9,8 +9,8 @@ import numpy as np
 
 from nearkin.common.tables import Columns, write_tables
 from nearkin.knn.evaluate.evaluation import Evaluation
+from nearkin.methods.outcome import Outcome
 from nearkin.methods.parts import Parts
-from nearkin.methods.scores import Outcome
 from nearkin.methods.votes import Prediction
 
 _MOST_CURVES = 8

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nearkin.methods.scores import Outcome
+from nearkin.methods.outcome import Outcome
 from nearkin.methods.votes import Prediction
 
 _LONGEST_TAIL = 2  # a new record error is seldom more than this many times the old one

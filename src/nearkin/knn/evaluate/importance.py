@@ -64,7 +64,7 @@ def rank_columns(
 
     def merit(features: Features) -> float:
         found = search_in_blocks(index.nearest, scale(features), rows, own.by_split[0].k)
-        score = held_out.outcome(own.predict(voter, queries, found)).score(chosen.score)[0]
+        score = SCORES[chosen.score].of(held_out.outcome(own.predict(voter, queries, found)))[0]
         return SCORES[chosen.score].sign * float(score)
 
     features, shuffle = dataset.features.take(queries.rows), rng.permutation(count)

@@ -15,8 +15,9 @@ from nearkin.knn.evaluate.resampling import Resampling, time_blocks
 from nearkin.knn.split.splits import Design
 from nearkin.knn.tune.held_out import HeldOut
 from nearkin.methods.candidate import Candidate
+from nearkin.methods.outcome import Outcome
 from nearkin.methods.parts import Parts
-from nearkin.methods.scores import SCORES, Outcome
+from nearkin.methods.scores import SCORES
 
 _WIDEST = 100  # an R² that may be further than this below its estimate says nothing
 
@@ -46,7 +47,7 @@ class Scoring:
         return round(len(self.held_out.queries) / self.held_out.by_repeat.count)
 
     def score(self, name: str, outcome: Outcome, parts: Parts | None = None) -> float:
-        return float(outcome.score(name, parts or self.held_out.by_repeat).mean())
+        return float(SCORES[name].of(outcome, parts or self.held_out.by_repeat).mean())
 
     def scores(self, outcome: Outcome, parts: Parts | None = None) -> dict[str, float]:
         return {name: self.score(name, outcome, parts) for name in self.names}
@@ -62,7 +63,7 @@ class Scoring:
             if SCORES[name].counts_rows:
                 ends = statistics.wilson_interval(estimate, self.resampling.units, self.confidence)
             else:
-                measure = partial(extended.score, name)
+                measure = partial(SCORES[name].of, extended)
                 ends = self.resampling.interval(
                     measure, estimate, imagined, self.confidence, per_class
                 )
@@ -95,7 +96,10 @@ class Scoring:
         one, other = pair_with_imagined(first, second)
         imagined = np.arange(len(first.actual), len(one.actual))
         return gap, self.resampling.interval(
-            lambda p: one.score(name, p) - other.score(name, p), gap, imagined, self.confidence
+            lambda p: SCORES[name].of(one, p) - SCORES[name].of(other, p),
+            gap,
+            imagined,
+            self.confidence,
         )
 
     def standing(self, name: str, ours: Outcome, rival: Outcome) -> Standing:

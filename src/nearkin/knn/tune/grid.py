@@ -19,7 +19,8 @@ from nearkin.methods.bounds import disagreement
 from nearkin.methods.candidate import Candidate
 from nearkin.methods.distances import DISTANCES
 from nearkin.methods.neighbours import Searches
-from nearkin.methods.scores import ERROR_SCORE, SCORES, STEADY_SCORE, Outcome, scores_for
+from nearkin.methods.outcome import Outcome
+from nearkin.methods.scores import ERROR_SCORE, SCORES, STEADY_SCORE, scores_for
 from nearkin.methods.threshold import at_threshold, choose_threshold
 
 Row = dict[str, Any]  # of tuning.csv

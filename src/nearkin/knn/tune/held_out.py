@@ -12,8 +12,9 @@ from nearkin.common.errors import InputError
 from nearkin.data.dataset import Dataset
 from nearkin.data.labels import class_position, usual_positive
 from nearkin.knn.split.splits import UNUSED, Queries, Splits
+from nearkin.methods.outcome import Outcome
 from nearkin.methods.parts import Parts
-from nearkin.methods.scores import Outcome
+from nearkin.methods.scores import SCORES
 from nearkin.methods.votes import Prediction, Voter
 
 _MOST_FOLD_CELLS = 10**7
@@ -72,7 +73,8 @@ class HeldOut:
         return np.asarray(self.splits.outer[self.by_repeat.part])
 
     def by_test_split(self, score: str, outcome: Outcome) -> np.ndarray:
-        return outcome.score(score, self.by_repeat).reshape(self.splits.outer[-1] + 1, -1).mean(1)
+        repeats = SCORES[score].of(outcome, self.by_repeat)
+        return repeats.reshape(self.splits.outer[-1] + 1, -1).mean(1)
 
     def voter(self, ties: str, temperature: float) -> Voter:
         return Voter(self.target, self.classes, ties, temperature, self.class_sizes)
@@ -83,11 +85,11 @@ class HeldOut:
     def summarise(self, score: str, outcome: Outcome) -> tuple[np.ndarray, float]:
         """The score within each outer split, and its deviation over repeats, or else over folds."""
         splits = self.splits
-        repeats = outcome.score(score, self.by_repeat)
+        repeats = SCORES[score].of(outcome, self.by_repeat)
         if len(repeats) > splits.outer[-1] + 1:
             spread = _deviation(repeats, splits.outer)
         elif len(repeats) < len(splits) and len(splits) * self.classes <= _MOST_FOLD_CELLS:
-            folds = outcome.score(score, Parts(self.queries.split, len(splits)))
+            folds = SCORES[score].of(outcome, Parts(self.queries.split, len(splits)))
             spread = _deviation(folds, splits.partition)
         else:
             spread = np.nan
